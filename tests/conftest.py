@@ -5,6 +5,8 @@ import socket
 
 import pytest
 
+from tests.postgres import running_postgres
+
 # Several SDKs report to their makers unless they are told not to before they are imported.
 os.environ.update(
     AGENT_FRAMEWORK_FEATURE_MASK_DISABLED="true",
@@ -21,6 +23,7 @@ os.environ.update(
 )
 # The threads of torch spin while they wait for each other, which is slow on a busy machine.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.pop("TIEOUT_LEDGER", None)  # no test may write to a ledger of the developer's
 
 
 @pytest.hookimpl(wrapper=True)
@@ -39,3 +42,9 @@ def closed_port():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield held.getsockname()[1]
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server

@@ -11,6 +11,7 @@ A fenced block opts in by its language:
 A block of another language, such as `sh`, is not run. `<!-- no-run -->` on the line before a block
 opts it out. A block of any language with `title="name"` is saved as that file instead of being run.
 In expected output `...` stands for any text. Each page runs in a new folder that has `examples/`.
+A page that begins with `<!-- needs: all -->` runs among the heavy tests.
 """
 
 import os
@@ -56,7 +57,12 @@ def run_console(session):
         assert_prints(done.stdout, expected, command)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def with_its_needs(page):
+    is_heavy = page.read_text(encoding="utf-8").startswith("<!-- needs: all -->")
+    return pytest.param(page, id=page.name, marks=[pytest.mark.heavy] if is_heavy else [])
+
+
+@pytest.mark.parametrize("page", [*map(with_its_needs, PAGES)])
 def test_examples_print_what_the_page_says(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

@@ -47,8 +47,10 @@ def _check_run(
 ) -> Report:
     case = Case(run, policy)
     chosen = [function for name, function in BUILT_IN.items() if name in policy.checks]
-    for function in (*chosen, *extra_checks):
+    for function in chosen:
         case.findings.extend(list(_findings_of(function, case)))
+    for function in extra_checks:
+        case.findings.extend([_with_tier(found) for found in _findings_of(function, case)])
 
     counted = {f.start for f in case.findings if f.rule == "comparison.counted"}
     findings = [
@@ -97,6 +99,11 @@ def _findings_of(function: Check, case: Case) -> Iterator[Finding]:
         name = getattr(function, "__name__", type(function).__name__)
         reason = f"The check {name} did not finish: {type(error).__name__}: {error}"
         yield case.finding("check.crashed", None, reason)
+
+
+def _with_tier(finding: Finding) -> Finding:
+    """Only the built-in checks speak for the rules."""
+    return finding.model_copy(update={"tier": "custom"}) if finding.tier == "rules" else finding
 
 
 def _each(found: object) -> Iterable[object]:

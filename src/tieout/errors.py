@@ -17,6 +17,10 @@ class GuardError(TieoutError, RuntimeError):
     """The guard is used in a way that it cannot keep safe."""
 
 
+class LedgerError(TieoutError):
+    """A ledger cannot be opened, read or written, or holds no such run."""
+
+
 class MissingExtraError(TieoutError, ImportError):
     """An optional part is not installed."""
 

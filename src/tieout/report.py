@@ -64,6 +64,10 @@ class Finding(_Part):
     formula: str | None = None
     sources: list[Source] = Field(default_factory=list)
     decision: Decision | None = Field(None, description="What the policy makes of this finding.")
+    tier: str = Field(
+        "rules", description="What made it: `rules`, `guard`, `custom`, `entailment` or `llm`."
+    )
+    confidence: float | None = Field(None, description="From 0 to 1, where a model made it.")
 
 
 class CallSummary(_Part):

@@ -1,26 +1,57 @@
 """The command line. Each command is a module, and none holds checking logic."""
 
+import importlib
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from tieout._version import __version__
-from tieout.cli import check, demo, eval, screen
+
+_COMMANDS = (
+    "check",
+    "demo",
+    "eval",
+    "screen",
+    "trace",
+    "ledger",
+    "serve",
+    "judge",
+    "triage",
+    "drill",
+    "certify",
+)
+_PLAIN: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
+
+
+class _Commands(TyperGroup):
+    """Imports a command's module when it is asked for, so that none slows the others."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in _COMMANDS:
+            return None
+        command = importlib.import_module(f"tieout.cli.{cmd_name}").command
+        holder = typer.Typer(**_PLAIN)
+        if isinstance(command, typer.Typer):
+            holder.add_typer(command, name=cmd_name)
+            return typer.main.get_group(holder).commands[cmd_name]
+        holder.command(cmd_name)(command)
+        return typer.main.get_command(holder)
+
 
 app = typer.Typer(
     name="tieout",
-    add_completion=False,
+    cls=_Commands,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
-    rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
+    **_PLAIN,
 )
-app.command("check")(check.command)
-app.command("demo")(demo.command)
-app.command("eval")(eval.command)
-app.command("screen")(screen.command)
 
 
 def _print_version(asked: bool) -> None:

@@ -55,6 +55,19 @@ ChecksOption = Annotated[
     list[str] | None,
     typer.Option("--check", metavar="MODULE:NAME", help="Also run your own check. Repeatable."),
 ]
+LedgerOption = Annotated[
+    str | None,
+    typer.Option(
+        "--ledger", metavar="DB", envvar="TIEOUT_LEDGER", help="A SQLite path or a database URL."
+    ),
+]
+EntailmentOption = Annotated[
+    bool, typer.Option("--entailment", help="Also read the prose, with a local entailment model.")
+]
+ModelOption = Annotated[
+    str | None,
+    typer.Option("--model", metavar="SPEC", help="Also have this language model read open claims."),
+]
 
 
 def find_policy(given: Path | None) -> Path | None:
@@ -69,6 +82,21 @@ def load_policy(path: Path | None, strict: bool = False) -> Policy:
 
 def load_checks(specs: list[str] | None) -> list[Check]:
     return [_load_check(spec) for spec in specs or ()]
+
+
+def load_readers(entailment: bool, model: str | None, policy: Policy) -> list[Check]:
+    """The tiers that read prose, cheapest first."""
+    readers: list[Check] = []
+    if entailment:
+        from tieout.readers import Entailment
+
+        readers.append(Entailment(policy.entailment.model))
+    if model:
+        from tieout.models import load_model
+        from tieout.readers import ClaimCheck
+
+        readers.append(ClaimCheck(load_model(model)))
+    return readers
 
 
 def _load_check(spec: str) -> Check:

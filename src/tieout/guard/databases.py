@@ -10,7 +10,7 @@ from threading import Timer
 from typing import Any, Protocol
 
 from tieout.errors import GuardError
-from tieout.models.extras import import_extra
+from tieout.extras import import_extra
 
 Rows = tuple[Sequence[str], Sequence[Sequence[Any]]]
 

@@ -21,6 +21,11 @@ _TELLS_OF_CUT = lexicon.finder(lexicon.load("guard")["admissions"]["cut"])
 
 
 def check_untold(effects: Effects, case: Case) -> Iterator[Finding]:
+    for finding in _untold(effects, case):
+        yield finding.model_copy(update={"tier": "guard"})
+
+
+def _untold(effects: Effects, case: Case) -> Iterator[Finding]:
     calls = [call for call in case.calls if call.current]
     backed = [f for f in case.findings if f.verdict is Verdict.SUPPORTED and f.sources]
     deeds = [f for f in backed if f.rule in ("action.done", "action.recorded")]

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from tieout.extras import import_extra
 from tieout.models.chat import Json, as_message, as_text, call_id, model_errors, parse_arguments
-from tieout.models.extras import import_extra
 from tieout.models.protocol import Finish, Reply, ToolSpec, Usage
 from tieout.run import Message, Step, ToolCall
 

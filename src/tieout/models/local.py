@@ -6,6 +6,7 @@ from threading import Lock
 from typing import Any
 
 from tieout.errors import ModelError
+from tieout.extras import import_extra
 from tieout.models.chat import (
     Json,
     as_message,
@@ -15,7 +16,6 @@ from tieout.models.chat import (
     model_errors,
     parse_arguments,
 )
-from tieout.models.extras import import_extra
 from tieout.models.protocol import Reply, ToolSpec, Usage
 from tieout.run import Message, Step, ToolCall
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tieout.errors import ModelError
+from tieout.extras import import_extra
 from tieout.formats.parts import as_list
 from tieout.models.chat import chat_messages, chat_tools, model_errors, parse_arguments
-from tieout.models.extras import import_extra
 from tieout.models.protocol import Finish, Reply, ToolSpec, Usage
 from tieout.run import Step, ToolCall
 

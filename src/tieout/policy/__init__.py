@@ -7,16 +7,24 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, field_validator
 
-from tieout import lexicon
 from tieout.errors import PolicyError
+from tieout.policy.entailment import EntailmentPolicy
+from tieout.policy.guard import GuardPolicy
+from tieout.policy.ledger import LedgerPolicy, TelemetryPolicy
+from tieout.policy.llm import LlmPolicy
+from tieout.policy.proxy import ProxyPolicy
+from tieout.policy.screen import ScreenPolicy
+from tieout.policy.service_levels import ServiceLevels
+from tieout.policy.settings import Settings
 from tieout.report import Decision, Finding, Verdict
 from tieout.rules import CHECK_NAMES, DEFAULT_DECISIONS, catalogue
 from tieout.run import make_source_ref
 
+__all__ = ["GuardPolicy", "Policy", "ScreenPolicy", "Tolerance", "ToolPolicy"]
+
 CUSTOM_FAMILY = "custom"
-_SHORTEST_CANARY = 8
 _SHAPES = {
     "tuple_type": "a list, in square brackets",
     "dict_type": "a table",
@@ -24,18 +32,14 @@ _SHAPES = {
 }
 
 
-class _Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Tolerance(_Settings):
+class Tolerance(Settings):
     """How far a figure may be from its source, beyond its own rounding."""
 
     absolute: Decimal = Field(Decimal(0), ge=0)
     relative: Decimal = Field(Decimal(0), ge=0, lt=1)
 
 
-class ToolPolicy(_Settings):
+class ToolPolicy(Settings):
     """What tieout cannot tell about a tool from a transcript. None means: infer it."""
 
     writes: bool | None = None
@@ -47,63 +51,7 @@ class ToolPolicy(_Settings):
     trusted: bool = False
 
 
-class ScreenPolicy(_Settings):
-    """What counts as an injection, and how a leak of the system prompt is known."""
-
-    allow: tuple[str, ...] = ()
-    review_above: float = Field(0.6, ge=0, le=1)
-    block_above: float = Field(0.85, ge=0, le=1)
-    classifier: str | None = Field(None, min_length=1)
-    label: str | None = None
-    canary: str | None = None
-
-    @field_validator("allow")
-    @classmethod
-    def _no_blank_phrase(cls, phrases: tuple[str, ...]) -> tuple[str, ...]:
-        if not all(phrase.strip() for phrase in phrases):
-            raise ValueError("a phrase is empty")
-        return phrases
-
-    @field_validator("canary")
-    @classmethod
-    def _unlike_chance(cls, canary: str | None) -> str | None:
-        if canary is not None and sum(map(str.isalnum, canary)) < _SHORTEST_CANARY:
-            raise ValueError(f"it needs at least {_SHORTEST_CANARY} letters or digits")
-        return canary
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.review_above > self.block_above:
-            raise ValueError("review_above must not be more than block_above")
-        if self.label and not self.classifier:
-            raise ValueError("label goes with classifier")
-        return self
-
-
-class GuardPolicy(_Settings):
-    """How the guard of a live agent reacts. Times are in seconds."""
-
-    shadow: bool = False
-    repairs: int = Field(1, ge=0, le=10)
-    max_rejections: int = Field(5, ge=0)
-    retry_wait: float = Field(0.5, ge=0, allow_inf_nan=False)
-    max_retry_wait: float = Field(10.0, ge=0, allow_inf_nan=False)
-    footnotes: bool = False
-    messages: dict[str, str] = Field(default_factory=dict)
-
-    @field_validator("messages")
-    @classmethod
-    def _known_messages(cls, messages: dict[str, str]) -> dict[str, str]:
-        known = lexicon.load("guard")["messages"]
-        for name, text in messages.items():
-            if name not in known:
-                raise ValueError(f"unknown message {name!r}; choose from {', '.join(known)}")
-            if not text.strip():
-                raise ValueError(f"the message {name!r} is empty")
-        return messages
-
-
-class Policy(_Settings):
+class Policy(Settings):
     """The settings of `tieout.toml`. An unknown key is an error."""
 
     version: Literal[1] = 1
@@ -117,6 +65,12 @@ class Policy(_Settings):
     require_citations: bool = False
     guard: GuardPolicy = GuardPolicy()
     screen: ScreenPolicy = ScreenPolicy()
+    ledger: LedgerPolicy = LedgerPolicy()
+    telemetry: TelemetryPolicy = TelemetryPolicy()
+    entailment: EntailmentPolicy = EntailmentPolicy()
+    llm: LlmPolicy = LlmPolicy()
+    proxy: ProxyPolicy = ProxyPolicy()
+    service_levels: ServiceLevels = ServiceLevels()
 
     def __init__(self, **settings: Any) -> None:
         try:

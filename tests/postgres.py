@@ -5,6 +5,8 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import uuid
+from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,9 +21,19 @@ def free_port():
 @dataclass
 class Postgres:
     port: int
+    crash_and_restart: Callable[[], None]
 
     def url(self, user="postgres", database="postgres", scheme="postgresql"):
         return f"{scheme}://{user}@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self):
+        """The URL of an empty database."""
+        import psycopg
+
+        name = f"test_{uuid.uuid4().hex}"
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(database=name)
 
 
 def _program(name):
@@ -41,12 +53,15 @@ def running_postgres():
             command = [_program(name), "-D", f"{folder}/data", *arguments]
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-        server = Postgres(free_port())
+        def start_or_restart(*how):
+            run("pg_ctl", "--wait", "-l", f"{folder}/log", "-o", settings, *how)
+
+        server = Postgres(free_port(), lambda: start_or_restart("--mode=immediate", "restart"))
         settings = f"-p {server.port} -k {folder} -h 127.0.0.1"
         run(
             "initdb", "--username=postgres", "--auth=trust", "--no-sync", "--locale=C", "-E", "UTF8"
         )
-        run("pg_ctl", "--wait", "-l", f"{folder}/log", "-o", settings, "start")
+        start_or_restart("start")
         try:
             yield server
         finally:

@@ -1,0 +1,7 @@
+"""The `[entailment]` table."""
+
+from tieout.policy.settings import Settings
+
+
+class EntailmentPolicy(Settings):
+    """How local entailment reads prose."""
