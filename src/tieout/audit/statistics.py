@@ -1,16 +1,44 @@
 """Intervals and tests for rates."""
 
 import math
+from collections.abc import Collection
 
 _Z_95 = 1.959963984540054
 
 
-def wilson_interval(hits: int, total: int) -> tuple[float, float]:
+def wilson_interval(hits: float, total: float) -> tuple[float, float]:
     """The 95% Wilson score interval, which stays honest near 0 and 1 and for few cases."""
     share, spread = hits / total, _Z_95**2 / total
     centre = (share + spread / 2) / (1 + spread)
     reach = math.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
     return (centre - reach if hits else 0.0), (centre + reach if hits < total else 1.0)
+
+
+def clustered_interval(clusters: Collection[tuple[float, float]]) -> tuple[float, float]:
+    """The 95% interval of a share, from each case's (hits, total), where runs of a case are alike.
+
+    It assumes the worst, that they all stand or fall together. So it is the Wilson interval for
+    Kish's effective number of cases, which further runs of a case never raise above their count.
+    """
+    total = math.fsum(size for _, size in clusters)
+    share = math.fsum(hits for hits, _ in clusters) / total
+    cases = total**2 / math.fsum(size**2 for _, size in clusters)
+    return wilson_interval(share * cases, cases)
+
+
+def cases_needed(share: float, limit: float) -> int | None:
+    """How many cases at this share put the whole 95% interval on its side of the limit.
+
+    None where no number does: at the limit itself, and for a limit of 0 or 1.
+    """
+    if math.isclose(share, limit) or not 0 < limit < 1:
+        return None
+    return math.ceil(_Z_95**2 * limit * (1 - limit) / (share - limit) ** 2)
+
+
+def percentile(values: Collection[float], rank: float) -> float:
+    """The least of the values that `rank` percent of them do not exceed."""
+    return sorted(values)[max(math.ceil(len(values) * rank / 100) - 1, 0)]
 
 
 def mcnemar_p(only_first: int, only_second: int) -> float:
