@@ -1,0 +1,1 @@
+"""Gives each failure log a cause, with the evidence for it, and sums the causes up."""
