@@ -1,6 +1,7 @@
 """The one flow: a transcript becomes a run, checks report on it, and the policy decides."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from types import GeneratorType
 from typing import Any
 
@@ -10,14 +11,19 @@ from tieout.claims.sentences import mood_of
 from tieout.formats import to_run
 from tieout.policy import Policy
 from tieout.report import CallSummary, Decision, Finding, Report, Span, Verdict
+from tieout.rules import READER_TIERS, is_open
 from tieout.run import Run
-from tieout.text.passage import unlink
+from tieout.text.passage import Sentence, unlink
 
 _DEFAULT_POLICY = Policy()
 _DEFAULT_REF = _DEFAULT_POLICY.ref
 _SEVERITY = list(Decision)
 _VALUE_RULES = ("figure.", "identifier.", "date.")
-_NOT_CLAIMS = ("tool.", "check.", "injection.", "leak.")
+_NOT_CLAIMS = (
+    *("tool.", "check.", "injection.", "leak."),
+    *("llm.failure_", "llm.off_role", "llm.unread"),
+)
+_TIERS = ("rules", *READER_TIERS)
 
 
 def check(
@@ -51,6 +57,7 @@ def _check_run(
         case.findings.extend(list(_findings_of(function, case)))
     for function in extra_checks:
         case.findings.extend([_with_tier(found) for found in _findings_of(function, case)])
+        case.findings[:] = _unsettled(case.findings, policy)
 
     counted = {f.start for f in case.findings if f.rule == "comparison.counted"}
     findings = [
@@ -106,6 +113,28 @@ def _with_tier(finding: Finding) -> Finding:
     return finding.model_copy(update={"tier": "custom"}) if finding.tier == "rules" else finding
 
 
+def _unsettled(findings: list[Finding], policy: Policy) -> list[Finding]:
+    """Without the open doubts whose words a later tier has settled."""
+    read = [f for f in findings if f.tier in READER_TIERS and f.verdict is not Verdict.UNVERIFIABLE]
+    return [
+        finding
+        for finding in findings
+        if not (is_open(finding) and any(_settles(later, finding, policy) for later in read))
+    ]
+
+
+def _settles(later: Finding, doubt: Finding, policy: Policy) -> bool:
+    if doubt.tier not in _TIERS[: _TIERS.index(later.tier)]:
+        return False
+    if later.start is None or later.end is None or doubt.start is None or doubt.end is None:
+        return False
+    if not later.start <= doubt.start <= doubt.end <= later.end:
+        return False
+    # A contradiction that the policy lets pass must not take the place of a doubt that it does not.
+    weights = [_SEVERITY.index(policy.decide(finding)) for finding in (later, doubt)]
+    return later.verdict is Verdict.SUPPORTED or weights[0] >= weights[1]
+
+
 def _each(found: object) -> Iterable[object]:
     if isinstance(found, GeneratorType):  # the usual case, and far the quickest to tell
         return found
@@ -131,13 +160,26 @@ def _share(hits: list[bool]) -> float | None:
 
 
 def _unchecked(case: Case) -> list[Span]:
-    """The sentences that assert something, and that no finding touches."""
-    touched = bytearray(len(case.answer))
+    """The sentences that assert something and that no finding touches, and what a reader left."""
+    touched, read = bytearray(len(case.answer)), bytearray(len(case.answer))
     for finding in case.findings:
         if finding.start is not None and finding.end is not None:
-            touched[finding.start : finding.end] = b"\1" * (finding.end - finding.start)
+            for marks in (touched, read) if finding.tier in READER_TIERS else (touched,):
+                marks[finding.start : finding.end] = b"\1" * (finding.end - finding.start)
     return [
-        Span(start=s.start, end=s.end, text=s.text)
-        for s in case.sentences
-        if touched.find(1, s.start, s.end) < 0 and mood_of(s) not in ("question", "pleasantry")
+        Span(start=start, end=end, text=case.answer[start:end])
+        for sentence in case.sentences
+        for start, end in _unread(sentence, read)
+        if touched.find(1, start, end) < 0 and mood_of(sentence) not in ("question", "pleasantry")
     ]
+
+
+def _unread(sentence: Sentence, read: bytearray) -> Iterator[tuple[int, int]]:
+    """A reader's verdict on one statement says nothing of the others in its sentence."""
+    if read.find(1, *sentence.span) < 0:
+        yield sentence.span
+        return
+    for is_read, group in groupby(sentence.tokens, lambda token: read[token.start]):
+        words = [token for token in group if token.word[0].isalnum()]
+        if not is_read and any(token.terms for token in words):
+            yield words[0].start, words[-1].end

@@ -9,7 +9,7 @@ from tieout.evidence.calls import Call, read_calls, unrecovered
 from tieout.evidence.index import Evidence
 from tieout.policy import Policy
 from tieout.report import Finding, Source
-from tieout.rules import catalogue
+from tieout.rules import READER_TIERS, catalogue
 from tieout.run import Run
 from tieout.screen.planted import without_planted
 from tieout.text.passage import Sentence, read_own_passage
@@ -65,12 +65,14 @@ class Case:
         *,
         correction: str | None = None,
         formula: str | None = None,
+        confidence: float | None = None,
     ) -> Finding:
-        """A finding under a built-in rule, which gives it its verdict."""
+        """A finding under a built-in rule, which gives it its verdict and its tier."""
         start, end = span or (None, None)
+        listed = catalogue()[rule]
         return Finding(
             rule=rule,
-            verdict=catalogue()[rule].verdict,
+            verdict=listed.verdict,
             start=start,
             end=end,
             text=self.answer[start:end] if span else None,
@@ -78,6 +80,8 @@ class Case:
             correction=correction,
             formula=formula,
             sources=list(sources),
+            tier=listed.check if listed.check in READER_TIERS else "rules",
+            confidence=confidence,
         )
 
 

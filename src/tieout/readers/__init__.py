@@ -1,0 +1,1 @@
+"""The optional tiers that read what the rules leave open."""
