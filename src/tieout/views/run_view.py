@@ -1,0 +1,99 @@
+"""One run as the templates draw it: its drafts, their claims with sources, and the timeline."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from tieout.policy import Policy
+from tieout.report import Decision, Finding, Report, Verdict
+from tieout.run import Run
+from tieout.views.marked_text import Mark, marked_html
+from tieout.views.sources import Citation, Origins
+from tieout.views.timeline import Event, Timeline, timeline
+
+_VERDICTS = {
+    Verdict.SUPPORTED: ("good", "Supported"),
+    Verdict.CONTRADICTED: ("bad", "Contradicted"),
+    Verdict.UNVERIFIABLE: ("warn", "Not verified"),
+}
+
+
+class Claim(NamedTuple):
+    finding: Finding
+    anchor: str
+    tone: str
+    label: str
+    citations: list[Citation]
+
+
+class Draft(NamedTuple):
+    report: Report
+    html: Markup
+    claims: list[Claim]
+
+    @property
+    def counts(self) -> list[tuple[str, int, str]]:
+        """The tone, count and name of each verdict that occurs."""
+        counted = Counter(claim.finding.verdict for claim in self.claims)
+        return [(tone, counted[v], name) for v, (tone, name) in _VERDICTS.items() if counted[v]]
+
+
+class RunView(NamedTuple):
+    key: str
+    question: str
+    drafts: list[Draft]
+    later: list[Draft]  # checks of the last draft, made after it had gone out
+    timeline: Timeline
+    times: dict[int, datetime]  # when each call returned, by its position in the run
+
+
+def run_view(
+    run: Run,
+    reports: Sequence[Report],
+    policy: Policy,
+    *,
+    later: Sequence[Report] = (),
+    events: Sequence[Event] = (),
+    key: str = "run",
+) -> RunView:
+    """`key` keeps the anchors of several runs on one page apart."""
+    origins = Origins(run, reports, policy)
+    drafts = [_draft(report, n, origins, key) for n, report in enumerate([*reports, *later])]
+    steps = timeline(run, reports, events, origins)
+    times = {entry.origin.position: entry.at for entry in steps.turn if entry.origin and entry.at}
+    return RunView(key, run.question, drafts[: len(reports)], drafts[len(reports) :], steps, times)
+
+
+def claim_anchor(report: int, finding: int, key: str = "run") -> str:
+    """The fragment that opens a finding, by its position and that of its report, both from 0."""
+    return f"{key}-claim-{report + 1}-{finding + 1}"
+
+
+def verdict_of(finding: Finding) -> tuple[str, str]:
+    """A tone and a name. What the policy flags never looks as if all were well."""
+    tone, name = _VERDICTS[finding.verdict]
+    if tone == "good" and finding.decision in (Decision.REVIEW, Decision.BLOCK):
+        return "warn", f"{name}, but flagged"
+    return tone, name
+
+
+def _draft(report: Report, number: int, origins: Origins, key: str) -> Draft:
+    claims = [
+        Claim(f, claim_anchor(number, n, key), *verdict_of(f), origins.citations(f.sources))
+        for n, f in enumerate(report.findings)
+    ]
+    spans = [(s.start, s.end, s.text, "plain", "not checked", "") for s in report.unchecked]
+    spans += [
+        (f.start, f.end, f.text, tone, label, anchor)
+        for f, anchor, tone, label, _ in claims
+        if f.start is not None and f.end is not None and f.text
+    ]
+    marks = [
+        Mark(start, end, tone, label, anchor)
+        for start, end, text, tone, label, anchor in spans
+        if text and report.answer[start:end] == text
+    ]
+    return Draft(report, marked_html(report.answer, marks), claims)
