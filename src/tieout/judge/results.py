@@ -72,6 +72,7 @@ class Grade(_Line):
     orders: list[Reading] = Field(default_factory=list)
     run_ref: str | None = Field(None, description="A hash of the run, without its id.")
     grounded: bool | None = Field(None, description="The run's label, which the judge never sees.")
+    label_error: str | None = Field(None, description="Why the run's label could not be read.")
     plain: PlainOpinion | None = None
     tieout: Checked | None = None
 
@@ -90,3 +91,11 @@ class Preference(_Line):
 
     winner: Choice | Literal["disputed"] | None
     orders: list[PairReading] = Field(default_factory=list)
+
+
+class Spent(BaseModel):
+    """What a judge has used. Retries are calls too, and a reply from the cache is none."""
+
+    calls: int
+    tokens: int
+    from_cache: int

@@ -6,6 +6,7 @@ from typing import Any
 
 from tieout.extras import import_extra
 from tieout.models.chat import Json, as_message, as_text, call_id, model_errors, parse_arguments
+from tieout.models.hosted import HostedModel
 from tieout.models.protocol import Finish, Reply, ToolSpec, Usage
 from tieout.run import Message, Step, ToolCall
 
@@ -19,7 +20,7 @@ _FINISHES: dict[str, Finish] = {
 }
 
 
-class AnthropicModel:
+class AnthropicModel(HostedModel):
     """`client` is your own `anthropic.Anthropic`; `options` go into every request."""
 
     def __init__(self, model: str, *, client: Any = None, **options: Any) -> None:

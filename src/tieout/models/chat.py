@@ -1,6 +1,7 @@
 """Steps as chat messages, and the parts of a request that vendors have in common."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -15,6 +16,26 @@ Json = dict[str, Any]
 UNPARSED = "unparsed_arguments"
 _RETRYABLE_STATUSES = (408, 409, 429)
 _ERROR_LENGTH = 300
+_REASONING = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>\s*|\Z)", re.DOTALL)
+_SECONDS = re.compile(r"\d{1,9}(?:\.\d+)?")
+
+
+class ServiceError(ModelError):
+    """The service answered with an error. `retry_after` is the wait that it asked for, if any."""
+
+    def __init__(self, message: str, status: int = 500, retry_after: float | None = None) -> None:
+        super().__init__(message, retryable=status in _RETRYABLE_STATUSES or status >= 500)
+        self.status, self.retry_after = status, retry_after
+
+
+def without_reasoning(text: str) -> str:
+    """Open models write their reasoning into the text, ahead of the reply."""
+    return _REASONING.sub("", text)
+
+
+def fingerprint_of(place: object, options: Json) -> str:
+    """A hash, since an address or an option may hold a secret."""
+    return make_source_ref("model", str(place), options)
 
 
 def as_text(value: Any) -> str:
@@ -77,10 +98,17 @@ def model_errors(name: str) -> Iterator[None]:
     except ModelError:
         raise
     except Exception as error:
-        status = getattr(error, "status_code", None)
-        if isinstance(status, int):
-            retryable = status in _RETRYABLE_STATUSES or status >= 500
-        else:
-            retryable = any(base.__name__ == "APIConnectionError" for base in type(error).__mro__)
         cause = " ".join(str(error).split())[:_ERROR_LENGTH]
-        raise ModelError(f"{name}: {type(error).__name__}: {cause}", retryable=retryable) from error
+        message = f"{name}: {type(error).__name__}: {cause}"
+        if isinstance(status := getattr(error, "status_code", None), int):
+            raise ServiceError(message, status, _retry_after(error)) from error
+        retryable = any(base.__name__ == "APIConnectionError" for base in type(error).__mro__)
+        raise ModelError(message, retryable=retryable) from error
+
+
+def _retry_after(error: Exception) -> float | None:
+    headers = getattr(getattr(error, "response", None), "headers", None) or {}
+    for header, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        if _SECONDS.fullmatch(asked := str(headers.get(header, ""))):
+            return float(asked) * unit
+    return None

@@ -8,6 +8,7 @@ from tieout.errors import ModelError
 from tieout.extras import import_extra
 from tieout.formats.parts import as_list
 from tieout.models.chat import chat_messages, chat_tools, model_errors, parse_arguments
+from tieout.models.hosted import HostedModel
 from tieout.models.protocol import Finish, Reply, ToolSpec, Usage
 from tieout.run import Step, ToolCall
 
@@ -17,7 +18,7 @@ _AZURE_OPENAI_SCOPE = "https://cognitiveservices.azure.com/.default"
 _API_VERSION = "2024-10-21"
 
 
-class OpenAIModel:
+class OpenAIModel(HostedModel):
     """`client` is your own `openai.OpenAI`; `options` go into every request, as `temperature`."""
 
     _vendor = "openai"

@@ -10,7 +10,6 @@ from tieout.views.terminal import Screen, one_line, plural
 
 _SIGNIFICANT = 0.05
 _MAX_REASONING = 600
-_MAX_FAULTS = 3
 _NAMES = {"plain": "plain judge", "judge": "rubric judge", "tieout": "tieout"}
 _WINNERS = {"a": "A", "b": "B", "tie": "tie", "disputed": "disputed"}
 
@@ -33,8 +32,8 @@ def show_grade(screen: Screen, grade: Grade) -> None:
         explains = plain.reasoning and not plain.good
         _detail(screen, _NAMES["plain"], f"{said}. {plain.reasoning}" if explains else said)
     if checked := grade.tieout:
-        reasons = " ".join(fault.reason for fault in checked.faults[:_MAX_FAULTS])
-        _detail(screen, "tieout", f"{checked.decision}. {reasons}" if reasons else checked.decision)
+        reason = checked.faults[0].reason if checked.faults else ""
+        _detail(screen, "tieout", f"{checked.decision}. {reason}" if reason else checked.decision)
 
 
 def show_preference(screen: Screen, preference: Preference) -> None:
