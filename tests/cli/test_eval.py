@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tieout.audit.labels import read_label
-from tieout.audit.statistics import mcnemar_p, wilson_interval
+from tieout.formats.labels import read_label
+from tieout.statistics import mcnemar_p, wilson_interval
 
 
 def faulty(kind, *spans):

@@ -5,21 +5,12 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from tieout.audit.labels import Label
-from tieout.audit.statistics import mcnemar_p, wilson_interval
+from tieout.formats.labels import Label
 from tieout.report import Decision, Finding, Report, Verdict
+from tieout.statistics import Rate, mcnemar_p, rate_of
 
 CAUGHT, FALSE_ALARMS, FALSE_BLOCKS = "caught", "false_alarms", "false_blocks"
-
-
-class Rate(BaseModel):
-    """A count out of a total, with its 95% Wilson interval. Shares are null for a total of 0."""
-
-    count: int
-    total: int
-    rate: float | None = None
-    low: float | None = None
-    high: float | None = None
+_REMEMBERED_RUNS = 20_000
 
 
 class Mistake(BaseModel):
@@ -61,9 +52,9 @@ class Difference(BaseModel):
 class Evaluation(BaseModel):
     """The result of `tieout eval`."""
 
-    model_config = ConfigDict(serialize_by_alias=True)
+    model_config = ConfigDict(populate_by_name=True, serialize_by_alias=True)
 
-    schema_version: Literal[1] = Field(1, serialization_alias="schema")
+    schema_version: Literal[1] = Field(1, alias="schema")
     faulty: int
     grounded: int
     unknown: int
@@ -71,6 +62,8 @@ class Evaluation(BaseModel):
     score: Score
     against: Score | None
     differences: dict[str, Difference] | None
+    inputs: list[str] = []
+    repeats: int = Field(0, description="Runs that repeat one of the first 20,000 different ones.")
 
 
 class Scorer:
@@ -106,8 +99,8 @@ class Scorer:
 
     def score(self) -> Score:
         faulty, others = self._faulty.total(), self._others.total()
-        caught = _rate(self._caught.total(), faulty)
-        alarms = _rate(others - self._others[Decision.PASS], others)
+        caught = rate_of(self._caught.total(), faulty)
+        alarms = rate_of(others - self._others[Decision.PASS], others)
         balanced = None
         if caught.rate is not None and alarms.rate is not None:
             balanced = (caught.rate + 1 - alarms.rate) / 2
@@ -116,11 +109,11 @@ class Scorer:
             policy_ref=self._policy_ref,
             caught=caught,
             false_alarms=alarms,
-            false_blocks=_rate(self._others[Decision.BLOCK], others),
+            false_blocks=rate_of(self._others[Decision.BLOCK], others),
             balanced=balanced,
             f1=2 * self._flagged / (self._flagged + alarms.count + faulty) if faulty else None,
-            caught_by_kind={k: _rate(self._caught[k], n) for k, n in _ranked(self._faulty)},
-            false_alarms_by_rule={k: _rate(n, others) for k, n in _ranked(self._alarm_rules)},
+            caught_by_kind={k: rate_of(self._caught[k], n) for k, n in _ranked(self._faulty)},
+            false_alarms_by_rule={k: rate_of(n, others) for k, n in _ranked(self._alarm_rules)},
             misses=self._misses,
             alarms=self._alarms,
         )
@@ -148,14 +141,19 @@ class Evaluator:
         self._labels: Counter[bool | None] = Counter()
         self._only_first: Counter[str] = Counter()
         self._only_last: Counter[str] = Counter()
+        self._seen: set[str] = set()
+        self._repeats = 0
 
-    def add(self, origin: str, label: Label, reports: list[Report]) -> None:
+    def add(self, origin: str, label: Label, reports: list[Report], fingerprint: str) -> None:
+        self._repeats += fingerprint in self._seen
+        if len(self._seen) < _REMEMBERED_RUNS:
+            self._seen.add(fingerprint)
         self._labels[label.grounded] += 1
         counted = [s.add(origin, label, r) for s, r in zip(self._scorers, reports, strict=True)]
         self._only_first.update(counted[0] - counted[-1])
         self._only_last.update(counted[-1] - counted[0])
 
-    def result(self, unreadable: int) -> Evaluation:
+    def result(self, unreadable: int, inputs: list[str]) -> Evaluation:
         score, *against = (scorer.score() for scorer in self._scorers)
         measures = (CAUGHT, FALSE_ALARMS, FALSE_BLOCKS)
         return Evaluation(
@@ -163,6 +161,8 @@ class Evaluator:
             grounded=self._labels[True],
             unknown=self._labels[None],
             unreadable=unreadable,
+            inputs=inputs,
+            repeats=self._repeats,
             score=score,
             against=against[0] if against else None,
             differences={name: self._difference(name) for name in measures} if against else None,
@@ -183,13 +183,6 @@ def _points_at_fault(report: Report, label: Label) -> bool:
         and finding.end is not None
         for start, end in label.spans
     )
-
-
-def _rate(count: int, total: int) -> Rate:
-    if not total:
-        return Rate(count=0, total=0)
-    low, high = wilson_interval(count, total)
-    return Rate(count=count, total=total, rate=count / total, low=low, high=high)
 
 
 def _ranked(counts: Counter[str]) -> list[tuple[str, int]]:

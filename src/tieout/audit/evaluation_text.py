@@ -2,11 +2,10 @@
 
 from rich.text import Text
 
-from tieout.audit.evaluation import Difference, Evaluation, Mistake, Rate, Score
-from tieout.views.terminal import Screen, one_line, plural
+from tieout.audit.evaluation import Difference, Evaluation, Mistake, Score
+from tieout.views.terminal import RATE_NAME_WIDTH, Screen, one_line, plural, show_rate
 
 _SIGNIFICANT = 0.05
-_NAME_WIDTH = 30
 
 
 def show_evaluation(screen: Screen, result: Evaluation) -> None:
@@ -36,24 +35,16 @@ def _heading(screen: Screen, title: str) -> None:
 
 def _show_score(screen: Screen, score: Score) -> None:
     _heading(screen, f"Policy: {one_line(score.policy)} (95% Wilson intervals)")
-    _show_rate(screen, "caught", score.caught)
+    show_rate(screen, "caught", score.caught)
     for kind, rate in score.caught_by_kind.items():
-        _show_rate(screen, f"  {one_line(kind, _NAME_WIDTH - 2)}", rate)
-    _show_rate(screen, "false alarms", score.false_alarms)
+        show_rate(screen, f"  {one_line(kind, RATE_NAME_WIDTH - 2)}", rate)
+    show_rate(screen, "false alarms", score.false_alarms)
     for rule, rate in score.false_alarms_by_rule.items():
-        _show_rate(screen, f"  {one_line(rule, _NAME_WIDTH - 2)}", rate)
-    _show_rate(screen, "false blocks", score.false_blocks)
+        show_rate(screen, f"  {one_line(rule, RATE_NAME_WIDTH - 2)}", rate)
+    show_rate(screen, "false blocks", score.false_blocks)
     for name, share in (("balanced accuracy", score.balanced), ("F1", score.f1)):
         if share is not None:
-            screen.line(f"{name:{_NAME_WIDTH}} {share:6.1%}", lead="  ")
-
-
-def _show_rate(screen: Screen, name: str, rate: Rate) -> None:
-    figures = "no such runs"
-    if rate.rate is not None:
-        fraction = f"{rate.count:,}/{rate.total:,}"
-        figures = f"{rate.rate:6.1%} {fraction:>13}  {rate.low:6.1%} to {rate.high:6.1%}"
-    screen.line(f"{name:{_NAME_WIDTH}} {figures}", lead="  ")
+            screen.line(f"{name:{RATE_NAME_WIDTH}} {share:6.1%}", lead="  ")
 
 
 def _difference(difference: Difference) -> str:

@@ -3,7 +3,7 @@
 import json
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,10 @@ def complain_of(entry: Entry, error: Exception) -> Entry:
     return failed
 
 
-def entries_with_progress(paths: list[Path]) -> Iterator[Entry]:
+def entries_with_progress(
+    paths: list[Path],
+    read: Callable[[Path, Callable[[int], None]], Iterator[Entry]] = read_entries,
+) -> Iterator[Entry]:
     """The bar counts bytes, since the number of runs is not known until they are read."""
     files = find_files(paths)
     progress = Progress(
@@ -42,7 +45,7 @@ def entries_with_progress(paths: list[Path]) -> Iterator[Entry]:
     runs = 0
     try:
         for file in files:
-            for entry in read_entries(file, lambda count: progress.advance(task, count)):
+            for entry in read(file, lambda count: progress.advance(task, count)):
                 runs += 1
                 progress.update(task, runs=runs)
                 if runs == 2 and sys.stderr.isatty():  # one run is no batch

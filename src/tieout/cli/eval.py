@@ -9,12 +9,13 @@ import typer
 
 from tieout.audit.evaluation import Evaluator, Scorer
 from tieout.audit.evaluation_text import show_evaluation
-from tieout.audit.labels import read_label
 from tieout.cli import options
 from tieout.cli.batch import complain_of, entries_with_progress
 from tieout.cli.options import Format
 from tieout.engine import check
 from tieout.errors import InputError
+from tieout.formats.labels import read_label
+from tieout.run import make_source_ref
 from tieout.views.terminal import Screen
 
 
@@ -61,13 +62,15 @@ def command(
             unreadable += 1
             complain_of(entry, error)
             continue
-        evaluator.add(entry.origin, label, reports)
+        evaluator.add(
+            entry.origin, label, reports, make_source_ref("", entry.run.steps, entry.run.answer)
+        )
         scored += 1
 
     if scored and output is Format.TEXT:
-        show_evaluation(Screen(sys.stdout), evaluator.result(unreadable))
+        show_evaluation(Screen(sys.stdout), evaluator.result(unreadable, [*map(str, paths)]))
     elif scored:
-        result = evaluator.result(unreadable).model_dump(mode="json")
+        result = evaluator.result(unreadable, [*map(str, paths)]).model_dump(mode="json")
         print(json.dumps(result, indent=2 if output is Format.JSON else None))
     if unreadable:
         raise typer.Exit(options.BAD_INPUT)

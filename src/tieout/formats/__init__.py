@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from tieout.errors import InputError
 from tieout.formats.conversation import Conversation
-from tieout.formats.native import within_limits
+from tieout.formats.native import answered, within_limits
 from tieout.formats.records import read_transcript
 from tieout.run import Run
 
@@ -22,7 +22,7 @@ def to_run(transcript: Any) -> Run:
     conversation = Conversation()
     try:
         if isinstance(transcript, Run):
-            return within_limits(transcript)
+            return within_limits(answered(transcript))
         read_transcript(transcript, conversation)
         return conversation.finish()
     except InputError as error:

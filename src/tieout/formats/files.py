@@ -8,7 +8,7 @@ from typing import Any
 
 from tieout.errors import InputError
 from tieout.formats import to_run
-from tieout.formats.csv_files import csv_records
+from tieout.formats.csv_files import RUN_COLUMNS, Columns, csv_records
 from tieout.formats.fields import own_id, with_plain_keys
 from tieout.formats.json_files import Item, json_document, json_lines
 from tieout.formats.json_text import parsed_or_same
@@ -63,15 +63,27 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
     return found
 
 
-def read_entries(path: Path, on_read: Callable[[int], None] = lambda _: None) -> Iterator[Entry]:
+def read_items(
+    path: Path, on_read: Callable[[int], None] = lambda _: None, columns: Columns = RUN_COLUMNS
+) -> Iterator[Item]:
+    """The values of a file of JSON or JSON Lines, or the rows of a CSV file."""
+    return _items(read_pieces(path, on_read), _suffix(path), columns)
+
+
+def read_entries(
+    path: Path,
+    on_read: Callable[[int], None] = lambda _: None,
+    columns: Columns = RUN_COLUMNS,
+    reshape: Callable[[Item], Item] = lambda item: item,
+) -> Iterator[Entry]:
     """Every run of a file. A file with none gives an entry that says so."""
     name = name_of(path)
     empty, errors_in_a_row = True, 0
     try:
         if path != STDIN and path.is_dir():
             raise InputError(f"the folder has no {', '.join(_SUFFIXES)} files")
-        for item in _grouped(_items(read_pieces(path, on_read), _suffix(path))):
-            entry = _entry(name, item)
+        for item in _grouped(read_items(path, on_read, columns)):
+            entry = entry_of(name, reshape(item))
             yield entry
             empty = False
             errors_in_a_row = 0 if entry.run else errors_in_a_row + 1
@@ -94,14 +106,14 @@ def read_answer_and_evidence(answer: Path, evidence: Iterable[Path]) -> Entry:
             raise InputError(f"{name_of(path)}: the evidence file is empty")
         documents.append(Document(name=name_of(Path(path.name)), content=content))
     run = Run(id=name_of(Path(answer.name)), steps=tuple(documents), answer=text)
-    return _entry(name_of(answer), Item(None, run))
+    return entry_of(name_of(answer), Item(None, run))
 
 
 def _suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _entry(file: str, item: Item) -> Entry:
+def entry_of(file: str, item: Item) -> Entry:
     record = with_plain_keys(item.value) if isinstance(item.value, dict) else None
     try:
         if item.error:
@@ -114,7 +126,7 @@ def _entry(file: str, item: Item) -> Entry:
     return Entry(file, item.line, run, id=run.id, record=record)
 
 
-def _items(pieces: Iterator[str], suffix: str) -> Iterator[Item]:
+def _items(pieces: Iterator[str], suffix: str, columns: Columns) -> Iterator[Item]:
     """Tells JSON Lines, JSON and CSV apart by how the text begins."""
     head = list(islice(pieces, _HEAD_LINES))
     lines = [line for piece in head if (line := piece.strip())]
@@ -127,7 +139,7 @@ def _items(pieces: Iterator[str], suffix: str) -> Iterator[Item]:
         return json_lines(pieces)
     if lines[0].startswith(("{", "[")) and suffix not in (".csv", ".tsv"):
         return json_document(pieces)
-    return csv_records(pieces)
+    return csv_records(pieces, columns)
 
 
 def _is_json_lines(lines: list[str], whole_file: bool) -> bool:

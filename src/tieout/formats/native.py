@@ -26,7 +26,7 @@ def recognises(record: Json) -> bool:
 
 def read(record: Json, conversation: Conversation) -> None:
     saved = conversation.copy({"steps": record["steps"], "answer": record["answer"]})
-    run = _answered(Run.model_validate(saved))
+    run = answered(Run.model_validate(saved))
     for step in (*run.steps, Message(role="assistant", text=run.answer)):
         conversation.append(step)
 
@@ -44,10 +44,10 @@ def within_limits(run: Run) -> Run:
         return model.model_copy(update=changed) if changed else model
 
     steps = tuple(plain(step, _CONTENT[step.kind]) for step in run.steps)
-    return plain(_answered(run), ("id", "answer")).model_copy(update={"steps": steps})
+    return plain(run, ("id", "answer")).model_copy(update={"steps": steps})
 
 
-def _answered(run: Run) -> Run:
+def answered(run: Run) -> Run:
     if not run.answer.strip():
         raise InputError("the transcript has no final answer: the answer is empty")
     return run

@@ -12,6 +12,7 @@ from tieout.guard.answer import Answer, Event, HardStop
 from tieout.guard.calling import call_by_name
 from tieout.guard.guard import Guard
 from tieout.guard.history import read_history
+from tieout.guard.recording import record_unfinished
 from tieout.guard.release import Draft, conclude_stopped, release
 from tieout.guard.state import CURRENT, TurnState, log
 from tieout.guard.steps import Steps, Together, Work, adrive, drive, stepwise
@@ -129,6 +130,7 @@ class _Loop:
             return (yield from conclude_stopped(self.state))
         except Exception:
             if not self.state.with_effects(""):
+                yield from record_unfinished(self.state)
                 raise
             log.exception("the model failed")  # and raising would hide what has been done
             self.state.stop(message(self.state.policy, "unfinished"))

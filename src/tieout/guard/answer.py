@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from tieout.errors import TieoutError
 from tieout.guard.result import ToolResult
 from tieout.models import Usage
+from tieout.policy import Policy
 from tieout.report import Report
 from tieout.run import Outcome, Run, Step
 
@@ -33,6 +34,7 @@ class Event(BaseModel):
     kind: EventKind
     tool: str | None = None
     outcome: Outcome | None = None
+    source_ref: str | None = None  # of a result
     at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     answer: "Answer | None" = None
 
@@ -50,6 +52,8 @@ class Answer(BaseModel):
     history: tuple[Step, ...] = Field(repr=False, description="What the next turn starts from.")
     events: tuple[Event, ...] = Field((), repr=False)
     usage: Usage = Field(Usage(), repr=False)
+    run_id: str | None = Field(None, description="Its name in the ledger, if it was recorded.")
+    policy: Policy = Field(Policy(), repr=False, exclude=True)  # with what the tools declare
 
     @property
     def report(self) -> Report | None:

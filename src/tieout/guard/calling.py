@@ -92,6 +92,9 @@ def call_tool(
                 cleared.add(name)
                 try:
                     attempt = yield from _run(tool, bound, request, state)
+                except state.signals:
+                    state.withdraw(request, course)
+                    raise
                 except GeneratorExit:  # cancelled, by a caller who may well carry on
                     spent = replace(course, fallbacks=[], retried={name})
                     state.settle(request, request.failed(CANCELLED), spent, ran=True)
@@ -105,7 +108,7 @@ def call_tool(
             return following.result
         if following.tool != name:
             name, tool = following.tool, state.tools[following.tool]
-        yield Pause(following.wait)
+        yield Pause(0 if state.rehearsal else following.wait)
         state.ensure_open()
         own = bound_by(name, tool)
 
@@ -136,7 +139,7 @@ def _gates(keepers: list[_Bound], request: Request, state: TurnState) -> Steps[A
                     verdict = verdict.data if verdict.success else verdict.error
                 if verdict is not True:
                     return request.refused(_reason(verdict, "not eligible"))
-            if tool.approval:
+            if tool.approval and not (state.rehearsal and state.rehearsal.holds(request)):
                 state.ensure_open()
                 verdict = yield Work(partial(tool.approval, asked.call.model_copy(deep=True)))
                 if verdict is None:
@@ -144,6 +147,8 @@ def _gates(keepers: list[_Bound], request: Request, state: TurnState) -> Steps[A
                     return request.worked(Outcome.PENDING, waiting, waiting)
                 if verdict is not True:
                     return request.refused(_reason(verdict, "approval was declined"))
+    except state.signals:
+        raise
     except Exception as error:
         state.ensure_open()
         fault = read_exception(error, request.call, state.setup.classifiers)
@@ -162,7 +167,10 @@ def _run(
     if not is_async(function):
         function = partial(_in_full, function)
     try:
-        output = yield Work(function, request.declared.timeout)
+        work, rehearsal = Work(function, request.declared.timeout), state.rehearsal
+        output = (yield from rehearsal.perform(tool, request, work)) if rehearsal else (yield work)
+    except state.signals:
+        raise
     except HardStop as stop:  # of a guarded tool that this one called
         state.stop(str(stop))
         fault = Fault(Outcome.PERMANENT, "a tool that it called failed", Progress.UNCLEAR)

@@ -73,6 +73,12 @@ class Effects:
             self._running.update(dict.fromkeys(keys, origins[0].call.name))
             self._spent.update(dict.fromkeys(keys, request.call.name))
 
+    def withdraw(self, request: Request, origins: Origins) -> None:
+        for key in _keys(request, origins):
+            self._running.pop(key, None)
+            if key not in self._ended:
+                self._spent.pop(key, None)
+
     def end(self, request: Request, origins: Origins, attempt: Attempt) -> None:
         outcome, writes, tool = attempt.result.outcome, request.writes, origins[0].call.name
         keys = _keys(request, origins)

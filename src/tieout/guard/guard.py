@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from functools import wraps
 from os import PathLike
-from typing import Any, ParamSpec, Protocol, overload
+from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, overload
 
 from pydantic import TypeAdapter
 
@@ -24,6 +24,9 @@ from tieout.policy import Policy
 from tieout.run import Run, Step, ToolCall
 from tieout.screen.screening import prepare
 
+if TYPE_CHECKING:
+    from tieout.ledger import Ledger
+
 P = ParamSpec("P")
 Gate = bool | str | None
 
@@ -41,7 +44,8 @@ class Guard:
     """Make one for your agent, and share it: all that changes belongs to a turn.
 
     `policy` is a `Policy` or the path of a `tieout.toml`. Each of `classifiers` takes an exception,
-    and gives its outcome or None. `on_escalate` gets each answer that was stopped or withheld.
+    and gives its outcome or None. `on_escalate` gets each answer that was stopped or withheld, and
+    `on_answer` every one. With `ledger`, an answer is released only once its turn is stored there.
     """
 
     def __init__(
@@ -52,19 +56,30 @@ class Guard:
         classifiers: Iterable[Classifier] = (),
         on_event: Callable[[Event], object] | None = None,
         on_escalate: Callable[[Answer], object] | None = None,
+        on_answer: Callable[[Answer], object] | None = None,
+        ledger: "Ledger | str | PathLike[str] | None" = None,
     ) -> None:
         if is_async(on_event):
             raise GuardError("on_event must not be async; put the event on a queue instead")
         if not isinstance(policy, Policy):
             policy = Policy() if policy is None else Policy.load(policy)
         prepare(policy)
-        self._setup = Setup(policy, tuple(extra_checks), tuple(classifiers), on_event, on_escalate)
+        if isinstance(ledger, str | PathLike):
+            from tieout import ledger as ledgers  # which loads SQLAlchemy
+
+            ledger = ledgers.Ledger(ledger)
+        listeners = (on_event, on_escalate, on_answer)
+        self._setup = Setup(policy, tuple(extra_checks), tuple(classifiers), *listeners, ledger)
         self._tools: dict[str, Tool] = {}
         self._open_turns: set[Turn] = set()
 
     @property
     def policy(self) -> Policy:
         return self._setup.policy
+
+    @property
+    def ledger(self) -> "Ledger | None":
+        return self._setup.ledger
 
     @property
     def grounding_prompt(self) -> str:

@@ -9,10 +9,12 @@ from tieout.engine import check
 from tieout.errors import GuardError
 from tieout.guard.answer import Answer, Event, HardStop, Status
 from tieout.guard.marks import annotate
+from tieout.guard.recording import committed, report_to_telemetry
 from tieout.guard.state import TurnState, log
 from tieout.guard.steps import Steps, Work
+from tieout.guard.structured import outline
 from tieout.guard.untold import check_untold
-from tieout.guard.wording import message, repair_prompt
+from tieout.guard.wording import message, prompt, repair_prompt
 from tieout.report import Decision, Report
 from tieout.run import Message, Run
 
@@ -26,11 +28,12 @@ def release(state: TurnState, draft: Draft, repair: Repair | None) -> Steps[Answ
     if state.halted:
         return (yield from conclude_stopped(state))
     state.ensure_open()
-    reports: list[Report] = []
-    repairs_left = state.policy.guard.repairs if not state.shadow else 0
+    reports = state.reports  # of earlier drafts too, where a repair went on to call a tool
+    repairs_left = state.policy.guard.repairs - sum(e.kind == "repair" for e in state.events)
     text = yield from _in_full(draft, state)
+    is_json = outline(text) is not None  # which a mark, or prose in its place, would break
     while not state.halted:
-        report = yield from _checked(text, state)
+        report = yield from checked(text, state)
         reports += [report] if report else []
         is_sound = report is not None and report.decision is not Decision.BLOCK
         if state.halted:  # a call that was still running has failed
@@ -39,18 +42,24 @@ def release(state: TurnState, draft: Draft, repair: Repair | None) -> Steps[Answ
             status: Status = "stopped" if state.stopped else _status(report)
             return (yield from _conclude(state, text, status, text, reports))
         if report and is_sound:
-            marked = annotate(report, state)
+            marked = text if is_json else annotate(report, state)
             return (yield from _conclude(state, marked, _status(report), text, reports))
         if repair is None or not repairs_left:
             break
         repairs_left -= 1
         state.emit("repair")
+        feedback = repair_prompt(report) + (prompt("same_form") if is_json else "")
         try:
-            text = yield from _in_full((yield from repair(text, repair_prompt(report))), state)
+            again = yield from _in_full((yield from repair(text, feedback)), state)
+        except state.signals:
+            raise
         except Exception:
             if not state.halted:
                 log.exception("the repair failed")
             break
+        if is_json and outline(again) is None:
+            break
+        text = again
     if state.halted:
         return (yield from _conclude(state, state.stop_message(), "stopped", text, reports))
     fallback = state.with_effects(message(state.policy, "withheld"))
@@ -58,7 +67,8 @@ def release(state: TurnState, draft: Draft, repair: Repair | None) -> Steps[Answ
 
 
 def conclude_stopped(state: TurnState) -> Steps[Answer]:
-    return state.answer or (yield from _conclude(state, state.stop_message(), "stopped", "", []))
+    text = state.stop_message()
+    return state.answer or (yield from _conclude(state, text, "stopped", "", state.reports))
 
 
 def _status(report: Report | None) -> Status:
@@ -67,12 +77,12 @@ def _status(report: Report | None) -> Status:
     return "passed" if report.decision is Decision.PASS else "marked"
 
 
-def _checked(text: str, state: TurnState) -> Steps[Report | None]:
+def checked(text: str, state: TurnState) -> Steps[Report | None]:
     """None for a draft that is empty or cannot be checked, which never goes out."""
     if not text.strip():
         return None
     state.emit("check")
-    run = Run(steps=tuple(state.steps), answer=text)
+    run = Run(steps=tuple(state.steps), answer=outline(text) or text)
     policy = state.full_policy()
     extra_checks: list[Check] = [partial(check_untold, state.effects), *state.setup.extra_checks]
     try:
@@ -121,20 +131,39 @@ def _conclude(
     state: TurnState, text: str, status: Status, draft: str, reports: list[Report]
 ) -> Steps[Answer]:
     """Every turn ends here, and nothing reaches the user before it."""
-    answer = state.answer = Answer(
-        text=text,
-        status=status,
-        shadow=state.shadow,
-        reports=tuple(reports),
-        run=Run(steps=tuple(state.steps), answer=draft or text),
-        history=(*state.seen, Message(role="assistant", text=text)),
-        events=tuple(state.events),
-        usage=state.usage,
-    )
-    if state.setup.on_escalate and status in ("withheld", "stopped") and not state.shadow:
-        try:
-            yield Work(partial(state.setup.on_escalate, answer))
-        except Exception:  # the user still gets the honest message
-            log.exception("on_escalate failed")
+    policy = state.full_policy()
+
+    def answer_of(text: str, status: Status) -> Answer:
+        return Answer(
+            text=text,
+            status=status,
+            shadow=state.shadow,
+            reports=tuple(reports),
+            run=Run(steps=tuple(state.steps), answer=outline(draft) or draft or text),
+            history=(*state.seen, Message(role="assistant", text=text)),
+            events=tuple(state.events),
+            usage=state.usage,
+            policy=policy,
+        )
+
+    meant = state.answer = answer_of(text, status)
+    must_be_stored = policy.ledger.on_failure == "withhold" and state.setup.ledger is not None
+    if must_be_stored and status in ("passed", "marked") and not state.shadow:
+        # Until the commit, this is all that another thread or a cancelled caller can get.
+        state.answer = answer_of(state.with_effects(message(policy, "unrecorded")), "withheld")
+    answer = state.answer = (yield from committed(state, meant)) or state.answer
+    if not state.rehearsal:
+        report_to_telemetry(state, answer)
+        if answer.status in ("withheld", "stopped") and not state.shadow:
+            yield from _tell("on_escalate", state.setup.on_escalate, answer)
+        yield from _tell("on_answer", state.setup.on_answer, answer)
     state.announce(Event(kind="answer", answer=answer))
     return answer
+
+
+def _tell(name: str, listener: Callable[[Answer], object] | None, answer: Answer) -> Steps[None]:
+    if listener:
+        try:
+            yield Work(partial(listener, answer))
+        except Exception:  # the user still gets the answer
+            log.exception("%s failed", name)

@@ -4,8 +4,10 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from threading import RLock
-from typing import Any, Literal, NamedTuple
+from time import monotonic
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from tieout.checks.case import Check
 from tieout.errors import GuardError
@@ -14,13 +16,18 @@ from tieout.guard.answer import Answer, Event, EventKind, HardStop
 from tieout.guard.attempt import Attempt, Request
 from tieout.guard.effects import Effects
 from tieout.guard.faults import Classifier
+from tieout.guard.rehearsal import current_rehearsal
 from tieout.guard.result import ToolResult
 from tieout.guard.screening import is_refused, screened_result, screened_step
 from tieout.guard.tool import Tool
 from tieout.guard.wording import message, prompt
 from tieout.models import Usage
 from tieout.policy import Policy, ToolPolicy
+from tieout.report import Report
 from tieout.run import Outcome, Run, Step, ToolCall
+
+if TYPE_CHECKING:
+    from tieout.ledger import Ledger
 
 log = logging.getLogger("tieout.guard")
 log.addHandler(logging.NullHandler())
@@ -46,6 +53,8 @@ class Setup:
     classifiers: Sequence[Classifier]
     on_event: Callable[[Event], object] | None
     on_escalate: Callable[[Answer], object] | None
+    on_answer: Callable[[Answer], object] | None = None
+    ledger: "Ledger | None" = None
 
 
 @dataclass(slots=True)
@@ -64,7 +73,9 @@ class Course:
 
 class TurnState:
     def __init__(self, setup: Setup, tools: dict[str, Tool], history: Iterable[Step]) -> None:
-        self.setup, self.policy, self.tools = setup, setup.policy, tools
+        self.setup, self.tools, self.rehearsal = setup, tools, current_rehearsal()
+        self.policy = self.rehearsal.enter(self, setup.policy) if self.rehearsal else setup.policy
+        self.started, self.started_at = monotonic(), datetime.now(UTC)
         self.shadow = self.policy.guard.shadow
         self.steps = list(history)  # the evidence: every attempt
         # For the model: how each request ended, and no injection.
@@ -73,6 +84,9 @@ class TurnState:
         self.listeners = [setup.on_event] if setup.on_event else []
         self.usage = Usage()
         self.answer: Answer | None = None
+        self.reports: list[Report] = []  # one for each checked draft
+        # What a framework raises to pause or redirect its loop. It is no failure, and goes on up.
+        self.signals: tuple[type[Exception], ...] = ()
         self.stopped = False
         self._reason = ""
         self._cause: Attempt | None = None
@@ -136,9 +150,13 @@ class TurnState:
         return step if self.shadow or is_trusted else screened_step(step, self.policy)
 
     def emit(
-        self, kind: EventKind, tool: str | None = None, outcome: Outcome | None = None
+        self,
+        kind: EventKind,
+        tool: str | None = None,
+        outcome: Outcome | None = None,
+        source_ref: str | None = None,
     ) -> None:
-        event = Event(kind=kind, tool=tool, outcome=outcome)
+        event = Event(kind=kind, tool=tool, outcome=outcome, source_ref=source_ref)
         self.events.append(event)
         self.announce(event)
 
@@ -189,6 +207,11 @@ class TurnState:
         self.emit("call", request.call.name)
         return True
 
+    def withdraw(self, request: Request, course: Course) -> None:
+        """A call that a signal ended has no outcome, and may be made again."""
+        with self._lock:
+            self.effects.withdraw(request, course.origins)
+
     def settle(self, request: Request, attempt: Attempt, course: Course, *, ran: bool) -> Next:
         """Records an attempt, and decides what follows it before the model sees anything."""
         name, result = request.call.name, attempt.result
@@ -203,7 +226,7 @@ class TurnState:
             if ran:
                 self.effects.end(request, course.origins, attempt)
             following = self._following(request, attempt, course)
-            self.emit("result", name, result.outcome)
+            self.emit("result", name, result.outcome, result.source_ref)
             if following is None:
                 self.close(attempt, course, call_id)
             elif self.shadow or self.stopped:

@@ -11,6 +11,7 @@ from tieout.guard.answer import Answer, HardStop
 from tieout.guard.attempt import Attempt, Request
 from tieout.guard.calling import Arguments, call_by_name, call_tool, read_output
 from tieout.guard.history import awaits_result, recorded_attempt
+from tieout.guard.recording import record_unfinished
 from tieout.guard.release import Draft, Repair, conclude_stopped, release
 from tieout.guard.result import ToolResult
 from tieout.guard.screening import screened_step
@@ -169,6 +170,8 @@ class Turn:
                 self._state.close(attempt, course, course.origin.call.id)
 
     def _leave(self, error: BaseException | None) -> Steps[bool]:
+        if isinstance(error, Exception) and not (self.stopped and _is_stop(error)):
+            yield from record_unfinished(self._state)
         if not self.stopped or (error is not None and not _is_stop(error)):
             return False
         yield from conclude_stopped(self._state)

@@ -25,6 +25,7 @@ from tieout.run import make_source_ref
 __all__ = ["GuardPolicy", "Policy", "ScreenPolicy", "Tolerance", "ToolPolicy"]
 
 CUSTOM_FAMILY = "custom"
+_NOT_DECIDING = {"ledger", "proxy", "service_levels", "telemetry"}
 _SHAPES = {
     "tuple_type": "a list, in square brackets",
     "dict_type": "a table",
@@ -137,8 +138,12 @@ class Policy(Settings):
 
     @property
     def ref(self) -> str:
-        """A hash of the settings that differ from the defaults."""
-        return make_source_ref("policy", self.model_dump(mode="json", exclude_defaults=True))
+        """A hash of the settings that differ from the defaults, and bear on an answer."""
+        return make_source_ref("policy", deciding_settings(self))
+
+
+def deciding_settings(policy: Policy) -> dict[str, Any]:
+    return policy.model_dump(mode="json", exclude_defaults=True, exclude=_NOT_DECIDING)
 
 
 _UNDECLARED = ToolPolicy()

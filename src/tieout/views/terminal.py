@@ -9,7 +9,9 @@ from rich.console import Console
 from rich.text import Text
 
 from tieout.report import Decision, Finding, Report, Source, Verdict
+from tieout.statistics import Rate
 
+RATE_NAME_WIDTH = 30
 _STYLES = {Decision.PASS: "green", Decision.REVIEW: "yellow", Decision.BLOCK: "red"}
 _MARKS = {Verdict.SUPPORTED: "✓", Verdict.CONTRADICTED: "✗", Verdict.UNVERIFIABLE: "?"}
 _ASCII_MARKS = {Verdict.SUPPORTED: "ok", Verdict.CONTRADICTED: "X", Verdict.UNVERIFIABLE: "?"}
@@ -55,6 +57,14 @@ class Screen:
             rows[-1].rstrip()
             head = Text(" " * head.cell_len)
         self.console.print(Text("\n").join(rows), soft_wrap=True)
+
+
+def show_rate(screen: Screen, name: str, rate: Rate) -> None:
+    figures = "no such runs"
+    if rate.rate is not None:
+        fraction = f"{rate.count:,}/{rate.total:,}"
+        figures = f"{rate.rate:6.1%} {fraction:>13}  {rate.low:6.1%} to {rate.high:6.1%}"
+    screen.line(f"{name:{RATE_NAME_WIDTH}} {figures}", lead="  ")
 
 
 class _Marked(NamedTuple):

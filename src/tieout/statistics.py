@@ -3,7 +3,26 @@
 import math
 from collections.abc import Collection
 
+from pydantic import BaseModel
+
 _Z_95 = 1.959963984540054
+
+
+class Rate(BaseModel):
+    """A count out of a total, with its 95% Wilson interval. Shares are null for a total of 0."""
+
+    count: int
+    total: int
+    rate: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+def rate_of(count: int, total: int) -> Rate:
+    if not total:
+        return Rate(count=0, total=0)
+    low, high = wilson_interval(count, total)
+    return Rate(count=count, total=total, rate=count / total, low=low, high=high)
 
 
 def wilson_interval(hits: float, total: float) -> tuple[float, float]:
@@ -17,13 +36,18 @@ def wilson_interval(hits: float, total: float) -> tuple[float, float]:
 def clustered_interval(clusters: Collection[tuple[float, float]]) -> tuple[float, float]:
     """The 95% interval of a share, from each case's (hits, total), where runs of a case are alike.
 
-    It assumes the worst, that they all stand or fall together. So it is the Wilson interval for
-    Kish's effective number of cases, which further runs of a case never raise above their count.
+    It assumes the worst, that they all stand or fall together: it is the Wilson interval for the
+    effective number of cases.
     """
-    total = math.fsum(size for _, size in clusters)
-    share = math.fsum(hits for hits, _ in clusters) / total
-    cases = total**2 / math.fsum(size**2 for _, size in clusters)
+    sizes = [size for _, size in clusters]
+    share = math.fsum(hits for hits, _ in clusters) / math.fsum(sizes)
+    cases = effective_size(sizes)
     return wilson_interval(share * cases, cases)
+
+
+def effective_size(weights: Collection[float]) -> float:
+    """Kish's measure of how many equal cases these are worth. It is at most their number."""
+    return math.fsum(weights) ** 2 / math.fsum(weight**2 for weight in weights)
 
 
 def cases_needed(share: float, limit: float) -> int | None:
