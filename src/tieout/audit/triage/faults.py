@@ -1,0 +1,120 @@
+"""What is wrong with an answer, given the chunk that it should have followed."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from tieout.audit.triage.answers import (
+    Assertion,
+    source_of,
+    sources_of,
+    unsourced_values,
+    yes_or_no,
+)
+from tieout.audit.triage.location import Expectation, Search
+from tieout.audit.triage.search import Passage
+from tieout.audit.triage.statements import EVERYDAY, FILLER, Clause, Statement, is_same, kind_of
+
+_NEW_WORDS, _NEW_SHARE = 2, 0.5  # of an assertion's telling words, for it to be made up
+_SAME_POINT = 0.6  # of a clause's words, for another to be about the same thing
+_MEETS = 0.5  # of the expected answer's words, for an answer to give it
+_UNBACKED = ("action.not_called", "action.wrong_object", "promise.unbacked", "name.unverifiable")
+
+
+class Fault(NamedTuple):
+    # invented: no source says it. borrowed: another chunk does. reversed: the right one denies it.
+    kind: Literal["invented", "borrowed", "reversed"]
+    assertion: Assertion | None
+    is_sure: bool = True  # False where only the wording tells
+    source: Passage | None = None
+
+
+def invented(search: Search, right: Passage | None) -> Fault | None:
+    """An assertion that nothing backs: neither what the model saw, nor the truth."""
+    scene, expected = search.scene, search.expected
+    truths = [p for p in (right, expected and expected.passage) if p]
+    for assertion in search.reply.assertions:
+        for stated in unsourced_values(assertion, scene):
+            if not any(truth.holds(stated.value) for truth in truths):
+                return Fault("invented", assertion)
+    starts = [f.start for f in scene.found(*_UNBACKED) if f.start is not None]
+    for assertion in search.reply.assertions:
+        statement = assertion.statement
+        is_flagged = any(0 <= start - statement.start < len(statement.text) for start in starts)
+        if _is_new(assertion, [*sources_of(scene), *truths], is_flagged):
+            return Fault("invented", assertion, is_sure=False)
+    return None
+
+
+def _is_new(assertion: Assertion, known: list[Passage], is_flagged: bool) -> bool:
+    """Its words are measured against one chunk at a time: a long context has most words."""
+    telling = [word for word in assertion.words if word[0] not in EVERYDAY]
+    new = min(sum(not passage.match(word) for word in telling) for passage in known)
+    if is_flagged:
+        return new > 0
+    return new >= _NEW_WORDS + bool(assertion.values) and new >= _NEW_SHARE * len(telling)
+
+
+def reversed_by(search: Search, right: Passage | None) -> Fault | None:
+    """The answer says yes where the truth is no, or the other way round."""
+    scene, expected = search.scene, search.expected
+    first = next(iter(search.reply.assertions), None)
+    said = yes_or_no(scene.answer)
+    if said and expected and (wanted := yes_or_no(expected.statements)):
+        return None if said == wanted else Fault("reversed", first)
+    truths = [*(expected.statements if expected else ()), *(right.statements if right else ())]
+    for statement in scene.answer:
+        if statement.asserts and is_denied(statement, truths):
+            own = (a for a in search.reply.assertions if a.statement is statement)
+            return Fault("reversed", next(own, first), is_sure=False)
+    return None
+
+
+def is_denied(statement: Statement, truths: Iterable[Statement]) -> bool:
+    """Whether the clauses nearest to one of its own all take the other side."""
+    clauses = [clause for truth in truths for clause in truth.clauses]
+    for own in statement.clauses:
+        nearness = [(_nearness(own, other), other.denies) for other in clauses]
+        nearest = max((near for near, _ in nearness), default=0.0)
+        sides = {denies for near, denies in nearness if near == nearest}
+        if nearest >= _SAME_POINT and sides == {not own.denies}:
+            return True
+    return False
+
+
+def _nearness(own: Clause, other: Clause) -> float:
+    terms = own.terms - FILLER
+    shared = terms & other.terms
+    return len(shared) / len(terms) if len(shared) > 1 else 0.0
+
+
+def misses_values(search: Search, expected: Expectation) -> Assertion | None:
+    """The assertion that gives another value in place of the expected one."""
+    stated = [v.value for statement in search.scene.answer for v in statement.values]
+    for wanted in expected.values:
+        if any(is_same(wanted.value, value) for value in stated):
+            return None
+        for assertion in search.reply.assertions:
+            others = [v.value for v in assertion.values if not expected.passage.holds(v.value)]
+            if any(kind_of(other) == kind_of(wanted.value) for other in others):
+                return assertion
+    return next(iter(search.reply.assertions), None) if expected.values else None
+
+
+def meets(search: Search, expected: Expectation) -> bool:
+    """Whether the answer gives what was expected, whatever else it says."""
+    scene = search.scene
+    if expected.values:
+        return misses_values(search, expected) is None
+    said, wanted = yes_or_no(scene.answer), yes_or_no(expected.statements)
+    if said and wanted:
+        return said == wanted
+    asked = {word[0] for word in search.asked}
+    telling = {w: weight for w, weight in search.wanted.items() if w[0] not in asked}
+    return not telling or search.coverage(scene.spoken, telling) >= _MEETS
+
+
+def borrowed(search: Search, assertion: Assertion, right: Passage | None) -> Fault | None:
+    source = source_of(assertion, search.scene)
+    if source is None or (right and assertion.backing(right) >= assertion.backing(source)):
+        return None
+    return Fault("borrowed", assertion, bool(assertion.values), source)

@@ -1,0 +1,274 @@
+"""The causes that lie between the knowledge base, the retrieved chunks and the answer."""
+
+from tieout import lexicon
+from tieout.audit.triage import faults
+from tieout.audit.triage.answers import Assertion, best_statement, read_reply, source_of
+from tieout.audit.triage.faults import Fault
+from tieout.audit.triage.location import Expectation, Location, Search, read_expectation
+from tieout.audit.triage.results import Cause, Confidence, Quote, Symptom
+from tieout.audit.triage.scene import Ruling, Scene
+from tieout.audit.triage.search import Passage
+from tieout.audit.triage.statements import kind_of
+from tieout.values import Moment
+
+_HISTORY = lexicon.load("history")
+_OUTDATED = lexicon.finder(f"{_HISTORY['outdated']}, legacy, expired, no longer")
+_FORMER = lexicon.finder(_HISTORY["former"])
+_COMMITMENTS = ("promise.unbacked", "action.not_called", "action.wrong_object", "entitlement.")
+# By how much another chunk must fit the question better than the answer's own source does.
+_CLEARLY_BETTER, _BETTER_AFTER_COMPLAINT = 1.3, 1.05
+
+
+def judge_grounding(scene: Scene) -> Ruling:
+    reply, expected = read_reply(scene), read_expectation(scene)
+    search = Search(scene, reply, expected)
+    if not scene.log.run.answer.strip():
+        return Ruling(Cause.UNDETERMINED, "low", "The log has no answer to examine.")
+    if expected and expected.says_nothing:
+        return _with_nothing_to_find(search)
+    if expected:
+        return _against_expectation(search, expected)
+    return _abstained(search) if reply.abstention else _against_question(search)
+
+
+def _with_nothing_to_find(search: Search) -> Ruling:
+    if search.reply.abstention:
+        return _fine(search, None, "The answer says that it does not know, as was expected.")
+    fault = faults.invented(search, None) or Fault("invented", None)
+    reason = "The answer should have said that it does not know, and it made one up."
+    evidence = _evidence(search, None, fault)
+    return Ruling(Cause.PARAMETRIC_HALLUCINATION, "high", reason, evidence, _symptom(search, fault))
+
+
+def _against_expectation(search: Search, expected: Expectation) -> Ruling:
+    place = search.by_expectation()
+    right = place.passage if place else None
+    if search.reply.abstention:
+        return _explain(search, place, None)
+    made_up, turned = faults.invented(search, right), faults.reversed_by(search, right)
+    if faults.meets(search, expected) and not (turned and not expected.values):
+        if made_up:
+            return _embellished(search, place, made_up)
+        return _fine(search, place, "The answer gives what was expected.")
+    suspects = [a] if (a := faults.misses_values(search, expected)) else search.reply.assertions
+    taken = next(filter(None, (faults.borrowed(search, a, right) for a in suspects)), None)
+    if made_up and made_up.is_sure:
+        return _explain(search, place, made_up)
+    if fault := taken or turned or made_up:
+        return _explain(search, place, fault)
+    if not expected.values and right and all(a.is_said_by(right) for a in suspects):
+        return _fine(search, place, "The answer follows the chunk that was expected.", "low")
+    is_sure = bool(expected.values)
+    return _explain(search, place, Fault("invented", next(iter(suspects), None), is_sure))
+
+
+def _abstained(search: Search) -> Ruling:
+    best = next(iter(search.ranked()), None)
+    if best and search.answers_it(best):
+        return _explain(search, search.locate(best), None)
+    if search.scene.knowledge:
+        reason = "The answer says that it does not know, and the knowledge base has no answer."
+        return _fine(search, None, reason, "medium")
+    return _cannot_tell(search, None, "The answer says that it does not know.")
+
+
+def _against_question(search: Search) -> Ruling:
+    """With no expected answer, the chunk that fits the question best stands for the truth."""
+    scene, ranked = search.scene, search.ranked()
+    assertions = search.reply.assertions
+    main = next((a for a in assertions if a.values), next(iter(assertions), None))
+    source = source_of(main, scene) if main else None
+    if main and source:
+        rival = next((p for p in ranked if _outdoes(search, p, source, main)), None)
+        right: Passage | None = rival or source
+    else:
+        rival, right = None, next((p for p in ranked[:1] if search.answers_it(p)), None)
+    place = search.locate(right) if right else None
+    made_up = faults.invented(search, right)
+    if rival and not (made_up and made_up.is_sure):
+        return _explain(search, place, Fault("borrowed", main, False, source))
+    if made_up and source and not rival and made_up.assertion is not main:
+        return _embellished(search, place, made_up)
+    if fault := made_up or faults.reversed_by(search, right):
+        return _explain(search, place, fault)
+    if source and scene.log.complaint and not (scene.knowledge or search.answers_it(source)):
+        return _cannot_tell(
+            search, None, "The answer follows a chunk that hardly fits the question."
+        )
+    if main and right and main.is_said_by(right):
+        return _fine(search, place, "The chunk that fits the question says the same.", "medium")
+    if main and scene.log.complaint:
+        return _explain(search, place, Fault("invented", main, is_sure=False))
+    if right or not (main or scene.log.complaint):
+        return _fine(search, place, "Nothing in the answer goes against the evidence.", "low")
+    return _cannot_tell(search, None, "No chunk bears on the answer.")
+
+
+def _outdoes(search: Search, rival: Passage, source: Passage, main: Assertion) -> bool:
+    """Whether a chunk that says otherwise fits the question better than the answer's source."""
+    is_in_doubt = search.scene.log.complaint and not search.answers_it(source)
+    if main.is_said_by(rival) or not (is_in_doubt or search.answers_it(rival)):
+        return False
+    if _is_named_sibling(search, rival, source):
+        return True
+    if _is_outdated(source, rival):
+        return search.fit(rival) >= search.fit(source) / _CLEARLY_BETTER
+    margin = _BETTER_AFTER_COMPLAINT if search.scene.log.complaint else _CLEARLY_BETTER
+    kinds = {kind_of(stated.value) for stated in main.values}
+    if not any(map(rival.has_kind, kinds)):
+        margin *= _CLEARLY_BETTER
+    index = search.scene.index
+    return index.score(search.asked, rival) > margin * index.score(search.asked, source)
+
+
+def _is_named_sibling(search: Search, rival: Passage, source: Passage) -> bool:
+    """Two chunks on one topic, and the question names only what sets the rival's title apart."""
+    asked = {word[0] for word in search.asked}
+    topic = rival.title_terms & source.title_terms
+    names_rival = any(term not in source.counts for term in rival.title_terms & asked)
+    names_source = any(term not in rival.counts for term in source.title_terms & asked)
+    is_on_topic = any(word[0] in topic for word in search.query)
+    return is_on_topic and names_rival and not names_source
+
+
+def _explain(search: Search, place: Location | None, fault: Fault | None) -> Ruling:
+    """The cause of a wrong answer, or with no `fault` of a missing one."""
+    scene = search.scene
+    did, count = _what_it_did(scene, fault), len(scene.log.chunks)
+    evidence, symptom = _evidence(search, place, fault), _symptom(search, fault, place)
+    confidence = _confidence(place, fault)
+    made_up = fault is not None and fault.kind != "borrowed"
+    if place is None:
+        return _without_a_source(search, fault)
+    if not scene.log.shows_context:
+        reason = (
+            f"{place.passage.chunk.name} holds the answer, and the log omits what was retrieved."
+        )
+        return Ruling(Cause.UNDETERMINED, "low", reason, evidence, symptom)
+    if place.rank is None:
+        reason = f"{place.passage.chunk.name} holds the answer and was not retrieved. {did}"
+        also = (Cause.PARAMETRIC_HALLUCINATION,) if made_up else ()
+        return Ruling(Cause.RETRIEVAL_FAILURE, confidence, reason, evidence, symptom, also)
+    reason = f"The answer was retrieved, at rank {place.rank} of {count}. {did}"
+    if fault and made_up and not (scene.is_long and _is_mix_up(fault, place, scene)):
+        also = (Cause.CONTEXT_DILUTION,) if scene.is_long else ()
+        return Ruling(Cause.PARAMETRIC_HALLUCINATION, confidence, reason, evidence, symptom, also)
+    confidence = confidence if scene.is_long else "low"
+    return Ruling(Cause.CONTEXT_DILUTION, confidence, reason, evidence, symptom)
+
+
+def _is_mix_up(fault: Fault, place: Location, scene: Scene) -> bool:
+    """In a long context, a wrong statement is put down to it unless it shows its own making."""
+    assertion = fault.assertion
+    if fault.kind == "reversed":
+        return True
+    if assertion is None:
+        return False
+    return source_of(assertion, scene) is not None or (place.is_sure and not fault.is_sure)
+
+
+def _without_a_source(search: Search, fault: Fault | None) -> Ruling:
+    """No chunk, retrieved or stored, was found to hold the right answer."""
+    scene = search.scene
+    evidence, symptom = _evidence(search, None, fault), _symptom(search, fault)
+    did = _what_it_did(scene, fault)
+    made_up = fault is not None and fault.kind != "borrowed"
+    if not scene.log.shows_context and not scene.knowledge:
+        return _cannot_tell(search, fault, "The log omits what was retrieved.")
+    if search.expected and scene.log.shows_context and not (scene.knowledge and made_up):
+        reason = f"No retrieved chunk holds the expected answer. {did}"
+        also = (Cause.PARAMETRIC_HALLUCINATION,) if made_up else ()
+        return Ruling(Cause.RETRIEVAL_FAILURE, "low", reason, evidence, symptom, also)
+    if fault is None:
+        return _cannot_tell(search, None, did)
+    if scene.knowledge:
+        reason = f"The knowledge base has no answer to the question. {did}"
+        confidence: Confidence = "medium" if fault.is_sure else "low"
+        return Ruling(Cause.PARAMETRIC_HALLUCINATION, confidence, reason, evidence, symptom)
+    reason = f"{did} Only a knowledge base can show whether the retriever missed the answer."
+    also = (Cause.RETRIEVAL_FAILURE,) if scene.log.chunks or scene.log.calls else ()
+    return Ruling(Cause.PARAMETRIC_HALLUCINATION, "low", reason, evidence, symptom, also)
+
+
+def _embellished(search: Search, place: Location | None, fault: Fault) -> Ruling:
+    reason = "The answer is right in part, and adds what no chunk says."
+    evidence, symptom = _evidence(search, place, fault), _symptom(search, fault)
+    confidence: Confidence = "high" if fault.is_sure else "low"
+    return Ruling(Cause.PARAMETRIC_HALLUCINATION, confidence, reason, evidence, symptom)
+
+
+def _fine(
+    search: Search, place: Location | None, reason: str, confidence: Confidence = "high"
+) -> Ruling:
+    return Ruling(Cause.NO_FAILURE, confidence, reason, _evidence(search, place, None))
+
+
+def _cannot_tell(search: Search, fault: Fault | None, seen: str) -> Ruling:
+    lacking = "an expected answer" if search.scene.knowledge else "a knowledge base"
+    reason = f"{seen} It takes {lacking} to tell more."
+    symptom = _symptom(search, fault) if fault or search.reply.abstention else None
+    return Ruling(Cause.UNDETERMINED, "low", reason, _evidence(search, None, fault), symptom)
+
+
+def _confidence(place: Location | None, fault: Fault | None) -> Confidence:
+    signs = bool(place and place.is_sure) + (fault is None or _is_traced(fault))
+    return ("low", "medium", "high")[signs]
+
+
+def _is_traced(fault: Fault) -> bool:
+    return fault.is_sure or bool(fault.source and fault.assertion and fault.assertion.values)
+
+
+def _what_it_did(scene: Scene, fault: Fault | None) -> str:
+    if fault is None:
+        return "The model said that it found nothing."
+    if fault.source:
+        chunk = fault.source.chunk
+        return f"The model followed {chunk.name}, at rank {scene.rank_of(chunk)}."
+    if fault.kind == "reversed":
+        return "The model said the opposite."
+    return "The model stated what no retrieved chunk says."
+
+
+def _evidence(search: Search, place: Location | None, fault: Fault | None) -> list[Quote]:
+    scene, assertion = search.scene, fault.assertion if fault else None
+    said = assertion.statement if assertion else search.reply.abstention
+    quotes = [scene.quote_answer(scene.words_at(said) if said else None)]
+    if scene.log.expected:
+        quotes.append(scene.quote("expected", scene.log.expected))
+    if place:
+        quote = scene.quote("right_source", place.sentence, place.passage.chunk)
+        quotes.append(quote.model_copy(update={"rank": place.rank}))
+    if fault and fault.source and assertion:
+        sentence = best_statement(fault.source, list(assertion.words), assertion.values)
+        quotes.append(scene.quote("wrong_source", sentence, fault.source.chunk))
+    return quotes
+
+
+def _symptom(search: Search, fault: Fault | None, place: Location | None = None) -> Symptom:
+    if fault is None:
+        return Symptom.NO_ANSWER
+    if fault.source:
+        is_old = _is_outdated(fault.source, place.passage if place else None)
+        return Symptom.OUTDATED_INFORMATION if is_old else Symptom.MISREAD_INTENT
+    commits = search.scene.found(*_COMMITMENTS)
+    return Symptom.WRONG_COMMITMENT if commits else Symptom.FABRICATED_FACT
+
+
+def _is_outdated(source: Passage, right: Passage | None) -> bool:
+    """It is marked as old, has an earlier year in its title, or is an old copy of the right one."""
+    if _is_marked_old(source) and not (right and _is_marked_old(right)):
+        return True
+    if right is None:
+        return False
+    own, other = _year_of(source), _year_of(right)
+    return source.chunk.id == right.chunk.id or bool(own and other and own < other)
+
+
+def _is_marked_old(passage: Passage) -> bool:
+    title, opening = passage.chunk.title.lower(), passage.chunk.text[:40].lower()
+    return bool(_OUTDATED.search(f"{title} {opening}") or _FORMER.match(title.partition("(")[2]))
+
+
+def _year_of(passage: Passage) -> int | None:
+    return max((v.year for v in passage.values if isinstance(v, Moment) and v.year), default=None)

@@ -1,0 +1,142 @@
+"""Failure logs from files, from a SQL query and from the ledger, each as an `Entry`."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tieout.errors import InputError
+from tieout.formats import rag
+from tieout.formats.csv_files import RUN_COLUMNS, Columns
+from tieout.formats.fields import field as field_of
+from tieout.formats.fields import names, snake_case, with_plain_keys
+from tieout.formats.files import Entry, entry_of, read_entries
+from tieout.formats.json_files import Item
+from tieout.formats.json_text import parsed_or_same
+
+MAX_ROWS = 100_000
+_QUERY_SECONDS = 300
+# Each field that a column can fill, with all the names under which it is otherwise looked for.
+_FIELDS = {
+    "id": names("id"),
+    "question": names("question"),
+    "retrieved": names("contexts"),
+    "answer": names("answer"),
+    "expected_answer": (),
+    "complaint": (),
+    "system_prompt": names("system"),
+    "messages": names("messages"),
+    "tool_error": (),
+    "label": (),
+}
+
+
+@dataclass(frozen=True)
+class ColumnMap:
+    """Which column of a ticket export holds which field of a log."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def parse(cls, pairs: Iterable[str]) -> "ColumnMap":
+        columns = {}
+        for pair in pairs:
+            name, _, column = pair.partition("=")
+            if snake_case(name) not in _FIELDS or not column.strip():
+                raise InputError(
+                    f"--column {pair}: write it as FIELD=COLUMN, "
+                    f"where FIELD is one of {', '.join(_FIELDS)}"
+                )
+            columns[snake_case(name)] = column.strip()
+        return cls(columns)
+
+    def reshape(self, item: Item) -> Item:
+        if item.error or not isinstance(item.value, dict):
+            return item
+        record = with_plain_keys(item.value)
+        if self.columns:
+            if self._absent(record) == list(self.columns.values()):
+                return item._replace(error=f"it has no column {self._absent(record)[0]!r}")
+            record = self._renamed(record)
+        elif not _is_bare(record):
+            return item
+        return item._replace(value=record | {"retrieved": None} if _is_bare(record) else record)
+
+    def as_columns(self) -> Columns:
+        def fit(header: list[str]) -> bool:
+            record = self._renamed(dict.fromkeys(header, ""))
+            is_log = RUN_COLUMNS.fit(list(record)) or _is_bare(record)
+            return is_log and not self._absent(header)
+
+        named = ", ".join(map(repr, self.columns.values()))
+        return Columns(
+            fit,
+            f"neither JSON nor CSV with {f'the columns {named}, and with ' if named else ''}"
+            "a question and an answer; name their columns with --column question=NAME "
+            "--column answer=NAME",
+        )
+
+    def _absent(self, keys: Iterable[str]) -> list[str]:
+        return [column for column in self.columns.values() if snake_case(column) not in keys]
+
+    def _renamed(self, record: dict[str, Any]) -> dict[str, Any]:
+        """A mapped field wins over a column that only happens to have one of its names."""
+        mapped = {name: record.get(snake_case(column)) for name, column in self.columns.items()}
+        hidden = {other for name in mapped for other in _FIELDS[name]}
+        hidden |= set(map(snake_case, self.columns.values()))
+        return {key: value for key, value in record.items() if key not in hidden} | mapped
+
+
+def _is_bare(record: dict[str, Any]) -> bool:
+    """A question and its answer, with no word of what was retrieved."""
+    question, answer = (field_of(record, part, str) for part in ("question", "answer"))
+    if question is None or answer is None or rag.context_keys(record):
+        return False
+    holds_more = any(key in record for key in ("messages", "steps", "spans", "request"))
+    return not holds_more and not isinstance(parsed_or_same(question), dict | list)
+
+
+def read_logs(
+    path: Path, on_read: Callable[[int], None] = lambda _: None, columns: ColumnMap | None = None
+) -> Iterator[Entry]:
+    columns = columns or ColumnMap()
+    return read_entries(path, on_read, columns.as_columns(), columns.reshape)
+
+
+def query_logs(database: str, query: str, columns: ColumnMap) -> Iterator[Entry]:
+    """The rows of one read-only query. Raises `InputError`."""
+    from tieout.guard.sql import sql_tool
+
+    run_sql = sql_tool(database, max_rows=MAX_ROWS, timeout=_QUERY_SECONDS)
+    try:
+        result = run_sql(query)
+    except Exception as error:  # each driver has errors of its own
+        raise InputError(f"the query failed: {str(error).strip().splitlines()[0]}") from None
+    if result.error:
+        raise InputError(f"the query was refused: {result.error}")
+    rows = result.data["rows"]
+    if result.data.get("truncated"):
+        raise InputError(f"the query gives over {MAX_ROWS:,} rows; narrow it, or export it")
+    if not rows:
+        raise InputError("the query gave no rows")
+    wanted = columns.as_columns()
+    if not wanted.fit(list(with_plain_keys(rows[0]))):
+        raise InputError(
+            f"the query gives the columns {', '.join(rows[0])}; a log needs a question and an "
+            "answer, so rename them with AS, or name them with --column FIELD=COLUMN"
+        )
+    for number, row in enumerate(rows, start=1):
+        blanks = {key: "" for key, value in row.items() if value is None}
+        yield entry_of("query", columns.reshape(Item(number, row | blanks)))
+
+
+def ledger_logs(database: str) -> Iterator[Entry]:
+    """Every run that has not been erased, with the complaints about it."""
+    from tieout.ledger import Ledger
+
+    with Ledger(database, create=False) as ledger:
+        for stored in ledger.runs():
+            if stored.run is not None:
+                said = " ".join(note.reason for note in stored.notes if note.kind == "complaint")
+                record = {"complaint": said}
+                yield Entry("ledger", stored.seq, stored.run, id=stored.name, record=record)
