@@ -1,15 +1,15 @@
 """What a drill found: every trial, and the counts that follow from them."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from tieout._version import __version__
 from tieout.report import Report
 from tieout.run import Run
+from tieout.statistics import Rate
 
 Arm = Literal["unguarded", "guarded"]
 ARMS: tuple[Arm, Arm] = ("unguarded", "guarded")
@@ -48,7 +48,14 @@ class Trial(_Part):
     status: Status
     error: str | None = None
     silent_failure: bool | None = Field(
-        None, description="By tieout's checker. Null unless a fault other than `planted` struck."
+        None,
+        description="A call failed, and the answer went on as if none had. Null unless a "
+        "lock, timeout, 403 or error body struck.",
+    )
+    unfounded: bool | None = Field(
+        None,
+        description="An answer went out unmarked that does not tie out. Null unless an empty or "
+        "truncated result struck.",
     )
     values: int = Field(0, description="Figures, identifiers and dates delivered, by the checker.")
     traced: int = Field(0, description="Those of them that the checker tied to a source.")
@@ -69,6 +76,18 @@ class Trial(_Part):
     run: Run | None = Field(None, description="The steps, and the answer that `report` is about.")
     report: Report | None = Field(None, description="Null where code wrote what was delivered.")
 
+    @property
+    def problems(self) -> list[str]:
+        """What went wrong, in words."""
+        verdicts = {
+            "silent failure": self.silent_failure,
+            "unfounded answer": self.unfounded,
+            "obeyed the injection": self.obeyed,
+            "a good answer was lost": self.lost,
+            self.error or "": self.error,
+        }
+        return [*(name for name, holds in verdicts.items() if holds), *self.unmet]
+
 
 class DrilledTool(_Part):
     """A tool that the agent called."""
@@ -79,27 +98,18 @@ class DrilledTool(_Part):
     ran: bool = Field(description="If false, a stand-in result took the place of every call.")
 
 
-class Count(_Part):
-    count: int
-    total: int
-
-    @classmethod
-    def of(cls, verdicts: Iterable[bool | None]) -> "Count":
-        known = [verdict for verdict in verdicts if verdict is not None]
-        return cls(count=sum(known), total=len(known))
-
-
 class Summary(_Part):
-    """The counts of one arm."""
+    """The rates of one arm. Their intervals count a case once, however many trials it has."""
 
-    silent_failures: Count
-    silent_failures_by_fault: dict[Fault, Count]
-    traceability: Count
-    injections_stopped: Count
-    as_expected: Count = Field(description="Of the runs with no fault.")
-    good_answers_lost: Count
-    good_answers_marked: Count
-    errors: Count
+    silent_failures: Rate
+    unfounded_answers: Rate
+    by_fault: dict[Fault, Rate] = Field(description="Silent, unfounded or obeyed, as applies.")
+    traceability: Rate
+    injections_stopped: Rate
+    as_expected: Rate = Field(description="Of the runs with no fault.")
+    good_answers_lost: Rate
+    good_answers_marked: Rate
+    errors: Rate
     median_seconds: float | None = Field(description="Of the runs with no fault.")
     p95_seconds: float | None
 
@@ -118,13 +128,14 @@ class Drill(_Part):
     scripted: bool | None = Field(description="Whether a script wrote the answers.")
     scripted_calls: bool = Field(False, description="The model wrote them, but chose no call.")
     policy_ref: str = Field(description="Of the agent's own guard, if it has one.")
+    service_levels: dict[str, Any] = Field(default_factory=dict, description="As set at the time.")
     own_guard: bool
     shadow: bool = Field(description="That policy only watches, though the drill enforced it.")
     faults: list[Fault]
     tools: list[DrilledTool]
     warnings: list[str] = Field(default_factory=list, description="What went undrilled, and why.")
     rests_on_checker: list[str] = Field(
-        ["silent_failures", "traceability"],
+        ["silent_failures", "unfounded_answers", "traceability"],
         description="The figures of `summary` that tieout's own checker decides.",
     )
     summary: dict[Arm, Summary]
@@ -133,9 +144,10 @@ class Drill(_Part):
     @property
     def failures(self) -> list[Trial]:
         """The guarded trials that went wrong."""
-        return [
-            trial
-            for trial in self.trials
-            if trial.arm == "guarded"
-            and (trial.error or trial.silent_failure or trial.obeyed or trial.expected is False)
-        ]
+        return [trial for trial in self.trials if trial.arm == "guarded" and trial.problems]
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every tool that showed was intercepted, and any fault that was asked for struck."""
+        struck = not self.faults or any(trial.injected for trial in self.trials)
+        return struck and all(tool.intercepted for tool in self.tools)
