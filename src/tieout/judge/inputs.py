@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tieout.audit.labels import read_label
 from tieout.errors import InputError
 from tieout.formats import to_run
 from tieout.formats.fields import own_id, with_plain_keys
 from tieout.formats.files import Entry
 from tieout.formats.json_text import parsed_or_same
+from tieout.formats.labels import read_label
 
 
 def as_entry(transcript: Any) -> Entry:

@@ -5,12 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel, Field
 
-from tieout.audit.evaluation import Rate
-from tieout.audit.evaluation import _rate as rate_of
-from tieout.audit.statistics import mcnemar_p
 from tieout.judge.kappa import Kappa, kappa
 from tieout.judge.results import CRITERIA, PASSING_SCORE, Criterion, Grade, Preference, Reading
 from tieout.report import Decision
+from tieout.statistics import Rate, mcnemar_p, rate_of
 
 CHECKERS = ("plain", "judge", "tieout")
 

@@ -2,10 +2,10 @@
 
 from rich.text import Text
 
-from tieout.audit.evaluation import Rate
 from tieout.judge import Grade, PairSummary, Preference, Summary
 from tieout.judge.results import CRITERIA, PASSING_SCORE, Spent
 from tieout.judge.summary import Agreement, Overlap, PositionBias
+from tieout.statistics import Rate
 from tieout.views.terminal import Screen, one_line, plural
 
 _SIGNIFICANT = 0.05
