@@ -72,18 +72,17 @@ def claim_anchor(report: int, finding: int, key: str = "run") -> str:
     return f"{key}-claim-{report + 1}-{finding + 1}"
 
 
-def verdict_of(finding: Finding) -> tuple[str, str]:
-    """A tone and a name. What the policy flags never looks as if all were well."""
-    tone, name = _VERDICTS[finding.verdict]
+def claim_of(finding: Finding, anchor: str, origins: Origins) -> Claim:
+    tone, label = _VERDICTS[finding.verdict]
     if tone == "good" and finding.decision in (Decision.REVIEW, Decision.BLOCK):
-        return "warn", f"{name}, but flagged"
-    return tone, name
+        tone, label = "warn", f"{label}, but flagged"
+    return Claim(finding, anchor, tone, label, origins.citations(finding.sources))
 
 
 def _draft(report: Report, number: int, origins: Origins, key: str) -> Draft:
     claims = [
-        Claim(f, claim_anchor(number, n, key), *verdict_of(f), origins.citations(f.sources))
-        for n, f in enumerate(report.findings)
+        claim_of(finding, claim_anchor(number, position, key), origins)
+        for position, finding in enumerate(report.findings)
     ]
     spans = [(s.start, s.end, s.text, "plain", "not checked", "") for s in report.unchecked]
     spans += [

@@ -61,4 +61,5 @@ addEventListener("hashchange", followAddress);
 addEventListener("beforeprint", () => {
   for (const draft of document.querySelectorAll(".draft")) draft.open = true;
 });
+for (const source of document.querySelectorAll(".traced .source")) centreHit(source);
 followAddress();

@@ -1,0 +1,70 @@
+"""`tieout serve`: the pages, the HTTP API and, with an upstream, the proxy."""
+
+import sys
+from contextlib import ExitStack
+from typing import Annotated
+
+import typer
+
+from tieout.cli import options
+from tieout.extras import import_extra
+from tieout.server.access import TOKEN_VARIABLE, Access
+
+_SHORTEST_SAFE_TOKEN = 16
+
+
+def command(
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")
+    ] = 8000,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Any but loopback needs an access token.")
+    ] = "127.0.0.1",
+    upstream: Annotated[
+        str | None, typer.Option(metavar="URL", help="Also be a proxy for this model API.")
+    ] = None,
+    database: options.LedgerOption = None,
+    token: Annotated[
+        str | None,
+        typer.Option(metavar="SECRET", envvar=TOKEN_VARIABLE, help="The access token to ask for."),
+    ] = None,
+    names: Annotated[
+        list[str] | None,
+        typer.Option("--allow-host", metavar="NAME", help="Also answer to this name. Repeatable."),
+    ] = None,
+    policy_file: options.PolicyOption = None,
+    strict: options.StrictOption = False,
+    checks: options.ChecksOption = None,
+    entailment: options.EntailmentOption = False,
+    model: options.ModelOption = None,
+) -> None:
+    """Serve the pages, the HTTP API and, with --upstream, the proxy."""
+    with options.usage_errors(), ExitStack() as opened:
+        access = Access.for_address(host, token, names or [])
+        for module in ("fastapi", "uvicorn", "httpx"):
+            import_extra(module, "server")
+        from tieout.ledger import Ledger
+        from tieout.server.app import create_app
+        from tieout.server.serving import listen, serve, url_of
+
+        policy = options.load_policy(options.find_policy(policy_file), strict)
+        extra_checks = options.load_checks(checks) + options.load_readers(entailment, model, policy)
+        ledger = opened.enter_context(Ledger(database)) if database else None
+        if ledger:
+            ledger.ping()
+        app = create_app(policy, ledger, extra_checks, upstream, access)
+        listener = opened.enter_context(listen(host, port))
+        _announce(url_of(listener), access, has_ledger=bool(database), is_proxy=bool(upstream))
+        serve(app, listener)
+
+
+def _announce(url: str, access: Access, *, has_ledger: bool, is_proxy: bool) -> None:
+    lines = [
+        f"pages  {url}" + ("" if has_ledger else "  (empty without --ledger DB)"),
+        f"API    {url}/v1/check, described at /openapi.json",
+    ]
+    if is_proxy:
+        lines.append(f"proxy  {url}/v1")
+    if access.token and len(access.token) < _SHORTEST_SAFE_TOKEN:
+        lines.append(f"warning: a token of under {_SHORTEST_SAFE_TOKEN} characters can be guessed")
+    print(*lines, "Press Ctrl+C to stop.", sep="\n", file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""`tieout serve`: the pages, the HTTP API and the proxy. It needs the `server` extra."""
