@@ -11,11 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from tieout import Policy
-from tieout.statistics import wilson_interval
 from tieout.audit.triage.diagnosis import triage_entry
 from tieout.audit.triage.knowledge import read_knowledge_base
 from tieout.audit.triage.results import Cause, Diagnosis
 from tieout.audit.triage.sources import read_logs
+from tieout.statistics import wilson_interval
 
 ROOT = Path(__file__).parents[1]
 SETS = {

@@ -21,7 +21,6 @@ from tieout.formats.json_text import parsed_or_same
 from tieout.policy import Policy
 
 _UNRETRIEVED_SHOWN = 3
-_MAX_TEXT = 2000
 _RETIRE = "Take the outdated source out of the index, or filter by its date."
 
 
@@ -34,8 +33,7 @@ def detail_entry(entry: Entry, knowledge: Index | None, policy: Policy) -> Detai
     """The diagnosis, with the ranked chunks and the source of each statement."""
     scene = _scene(entry, knowledge, policy)
     return Detail(
-        **_fields(entry, scene)
-        | {"question": scene.log.run.question, "answer": scene.log.run.answer},
+        **_fields(entry, scene),
         complaint=scene.log.complaint or None,
         expected_answer=scene.log.expected or None,
         chunks=_ranked_chunks(scene),
@@ -78,8 +76,8 @@ def _fields(entry: Entry, scene: Scene) -> dict[str, Any]:
         "reason": ruling.reason,
         "fix": _RETIRE if is_old else ADVICE[ruling.cause].fix or None,
         "evidence": list(ruling.evidence),
-        "question": log.run.question[:_MAX_TEXT],
-        "answer": log.run.answer[:_MAX_TEXT],
+        "question": log.run.question,
+        "answer": log.run.answer,
         "retrieved": len(log.chunks) if log.shows_context else None,
         "label": _label(entry.record or {}),
     }

@@ -99,6 +99,9 @@ class Detail(Diagnosis):
     chunks: list[RankedChunk] = Field(default_factory=list)
     citations: list[Citation] = Field(default_factory=list)
 
+    def brief(self) -> Diagnosis:
+        return Diagnosis(**{name: getattr(self, name) for name in Diagnosis.model_fields})
+
 
 class Agreement(_Part):
     """How the causes compare with the labels that the logs carry."""

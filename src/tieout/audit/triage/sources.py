@@ -135,8 +135,12 @@ def ledger_logs(database: str) -> Iterator[Entry]:
     from tieout.ledger import Ledger
 
     with Ledger(database, create=False) as ledger:
+        is_empty = True
         for stored in ledger.runs():
             if stored.run is not None:
+                is_empty = False
                 said = " ".join(note.reason for note in stored.notes if note.kind == "complaint")
                 record = {"complaint": said}
                 yield Entry("ledger", stored.seq, stored.run, id=stored.name, record=record)
+        if is_empty:
+            raise InputError(f"{ledger.name}: no runs in the ledger")

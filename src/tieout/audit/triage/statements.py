@@ -124,9 +124,7 @@ def _clauses(tokens: list[Token]) -> tuple[Clause, ...]:
         follows_comma = at > 0 and tokens[at - 1].word == ","
         is_interjection = token.word == "," and at == 1  # the "No," that opens an answer
         opens_denial = token.word == "and" and any(map(_denies, tokens[at + 1 : at + 3]))
-        if token.word in _BREAKS or is_interjection or opens_denial:
-            parts.append([])
-        elif token.word == "and" and follows_comma:
+        if token.word in _BREAKS or is_interjection or opens_denial or (token.word == "and" and follows_comma):
             parts.append([])
         else:
             parts[-1].append(token)
