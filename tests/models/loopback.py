@@ -8,20 +8,30 @@ from types import SimpleNamespace
 
 
 @contextmanager
-def serving():
-    """Append `(status, body)` to `replies`; each request takes one."""
-    state = SimpleNamespace(replies=[], requests=[], url="")
+def serving(respond=None):
+    """Append `(status, body)` to `replies`; each request takes one.
+
+    Or `respond` makes the reply from the request's body. It may add headers as a third item, give
+    bytes as the body, or give None for a server that never answers.
+    """
+    state = SimpleNamespace(replies=[], requests=[], url="", respond=respond)
+    closing = threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             state.requests.append(SimpleNamespace(path=self.path, headers=self.headers, body=body))
-            status, reply = state.replies.pop(0)
+            prepared = state.respond(body) if state.respond else state.replies.pop(0)
+            if prepared is None:
+                closing.wait()
+                return
+            status, reply, headers = (*prepared, {"x-should-retry": "false"})[:3]
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
-            self.send_header("x-should-retry", "false")
+            for name, value in headers.items():
+                self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
+            self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(reply).encode())
 
         def log_message(self, *_):
             pass
@@ -32,6 +42,7 @@ def serving():
         try:
             yield state
         finally:
+            closing.set()
             server.shutdown()
 
 

@@ -1,9 +1,12 @@
 """A real Hugging Face model, small enough for a CPU."""
 
+import re
+
 import pytest
 
-from tieout import Message, ToolCall
+from tieout import Message, Run, ToolCall
 from tieout.demo.scenes import play
+from tieout.judge import Judge
 from tieout.models import ModelError, ToolSpec, load_model
 
 pytestmark = pytest.mark.heavy
@@ -49,6 +52,19 @@ def test_calls_are_read_from_their_tags(model, monkeypatch):
     reply = model.complete([*asking("My plan?"), earlier], tools=[TOOL], max_tokens=1)
     assert reply.calls == (ToolCall(name="get_plan", arguments={"member": "M-1"}),)
     assert reply.text == ""
+
+
+def test_it_is_held_to_a_schema(model):
+    properties = {"city": {"enum": ["Lyon", "Paris"]}, "stars": {"enum": [1, 2]}}
+    schema = {"properties": properties, "required": [*properties], "additionalProperties": False}
+    reply = model.complete(asking("Write a poem."), schema={"type": "object", **schema})
+    assert re.fullmatch(r'\{"city": "(Lyon|Paris)", "stars": [12]\}', reply.text)
+    assert reply.finish == "stop"
+
+
+def test_as_a_judge_it_keeps_to_the_timeout(model):
+    grade = Judge(model, timeout=0.001, max_calls=1).prefer(*[Run(answer="Hello")] * 2)
+    assert "timed out after 0.001 s" in grade.error
 
 
 def test_the_demo_holds_with_it(model):

@@ -5,8 +5,7 @@ from rich.text import Text
 from tieout.judge import Grade, PairSummary, Preference, Summary
 from tieout.judge.results import CRITERIA, PASSING_SCORE, Spent
 from tieout.judge.summary import Agreement, Overlap, PositionBias
-from tieout.statistics import Rate
-from tieout.views.terminal import Screen, one_line, plural
+from tieout.views.terminal import RATE_NAME_WIDTH, Screen, one_line, plural, show_rate
 
 _SIGNIFICANT = 0.05
 _MAX_REASONING = 600
@@ -99,16 +98,14 @@ def _detail(screen: Screen, name: str, text: str) -> None:
     screen.line(one_line(text, _MAX_REASONING), lead=Text(f"  {name + ':':16}", "dim"))
 
 
+def _row(screen: Screen, name: str, text: str) -> None:
+    screen.line(text, lead=f"  {name:{RATE_NAME_WIDTH}} ")
+
+
 def _score(grade: Grade, name: str) -> str:
     both = " and ".join(str(getattr(reading, name)) for reading in grade.orders)
     differs = f" (orders differ: {both})" if name in grade.disagreement else ""
     return f"{name} {getattr(grade, name)}{differs}"
-
-
-def _share(rate: Rate) -> str:
-    if rate.rate is None:
-        return "no such runs"
-    return f"{rate.count:,}/{rate.total:,}, {rate.rate:.0%} ({rate.low:.0%} to {rate.high:.0%})"
 
 
 def _significance(p_value: float) -> str:
@@ -118,21 +115,21 @@ def _significance(p_value: float) -> str:
 
 def _show_bias(screen: Screen, bias: PositionBias) -> None:
     _heading(screen, "Position bias (95% interval)")
-    _detail(screen, "orders differ", _share(bias.rate))
+    show_rate(screen, "orders differ", bias.rate)
     if bias.rate.count:
         sides = ", ".join(f"{side.replace('_', ' ')} {n:,}" for side, n in bias.favoured.items())
-        _detail(screen, "favoured", f"{sides}; {_significance(bias.p_value)}")
+        screen.line(f"in favour of {sides}; {_significance(bias.p_value)}", lead="  ")
 
 
 def _show_agreement(screen: Screen, checker: str, agreement: Agreement) -> None:
-    kappa = "no kappa: it takes results for both faulty and grounded runs"
+    kappa = "no kappa without both kinds of label"
     if found := agreement.kappa:
         kappa = f"kappa {found.value:.2f} ({found.low:.2f} to {found.high:.2f})"
-    _detail(screen, _NAMES[checker], kappa)
-    _detail(screen, "  caught", _share(agreement.caught))
-    _detail(screen, "  false alarms", _share(agreement.false_alarms))
+    _row(screen, _NAMES[checker], kappa)
+    show_rate(screen, "  caught", agreement.caught)
+    show_rate(screen, "  false alarms", agreement.false_alarms)
     if agreement.unscored:
-        _detail(screen, "  unscored", f"{agreement.unscored:,}, left out of these figures")
+        _row(screen, "  unscored", f"{agreement.unscored:,}, left out of these figures")
 
 
 def _show_overlap(screen: Screen, overlap: Overlap) -> None:
