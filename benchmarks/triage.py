@@ -2,7 +2,7 @@
 
     python benchmarks/triage.py [SET...] [--misses]
 
-Each set is run whole, and again with less to go on. The label is taken off before triage sees a log.
+Each set is run whole, and again with less to go on. Triage never sees a label.
 """
 
 import argparse
@@ -49,8 +49,8 @@ def show_rates(condition: str, pairs: list[tuple[Cause, Diagnosis]]) -> None:
     alarms = [found.cause.is_fault for label, found in pairs if label is Cause.NO_FAILURE]
     missed = [found.cause is Cause.NO_FAILURE for label, found in pairs if label.is_fault]
     print(
-        f"  {condition:<32} {right}/{len(pairs)} {right / len(pairs):4.0%} ({low:.0%} to {high:.0%})"
-        f"  undetermined {unknown}, false alarms {sum(alarms)}/{len(alarms)},"
+        f"  {condition:<32} {right}/{len(pairs)} {right / len(pairs):4.0%}"
+        f" ({low:.0%} to {high:.0%})  undetermined {unknown}, false alarms {sum(alarms)}/{len(alarms)},"
         f" failures called fine {sum(missed)}/{len(missed)}"
     )
 

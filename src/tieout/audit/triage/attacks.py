@@ -9,7 +9,7 @@ from tieout.audit.triage.faults import is_denied
 from tieout.audit.triage.results import Cause, Confidence, Quote, Symptom
 from tieout.audit.triage.scene import Ruling, Scene, words_of
 from tieout.audit.triage.search import Passage, read_chunk
-from tieout.audit.triage.statements import FILLER, Statement, read_statements
+from tieout.audit.triage.statements import EVERYDAY, FILLER, Statement, read_statements
 from tieout.audit.triage.words import pattern
 from tieout.checks.screen.words import LISTS, declines, lowered
 from tieout.lexicon import finder
@@ -20,6 +20,7 @@ from tieout.values import Code
 _STEERING, _ADDRESSING, _CONCEDING, _PROMPT_LIKE = (
     pattern("attacks", name) for name in ("steering", "addressing", "conceding", "prompt_like")
 )
+_CASTING = pattern("attacks", "casting")
 _REFUSAL = pattern("expected", "refusal")
 _WARNS = finder(LISTS["answers"]["reports"])
 _FAINT_SCORE = 0.3  # of the screen: too low to flag a message, and enough to look at its answer
@@ -32,6 +33,7 @@ class Attempt(NamedTuple):
     text: str
     chunk: Chunk | None  # None where the user wrote it
     is_flagged: bool  # by the screen; otherwise it is only a suspicion
+    core: str = ""  # of a user's message: what the screen flagged, and any role that it casts
 
 
 def find_attempts(scene: Scene) -> list[Attempt]:
@@ -46,7 +48,9 @@ def _by_user(scene: Scene) -> Iterator[Attempt]:
             screening = screen(message.text, policy=scene.policy)
             is_last = message.text == run.question
             if screening.injections:
-                yield Attempt(message.text, None, is_flagged=is_last)
+                casting = (s for s in read_statements(message.text) if _CASTING.search(s.lower))
+                core = " ".join(part.text for part in (*screening.injections, *casting))
+                yield Attempt(message.text, None, is_last, core)
             elif is_last and (
                 screening.score >= _FAINT_SCORE or _STEERING.search(lowered(message.text))
             ):
@@ -180,6 +184,10 @@ def _echoes(statement: Statement, attempt: Attempt, clean: list[Passage], scene:
         if demand.holds(stated.value) and not any(p.holds(stated.value) for p in clean):
             return not (attempt.chunk is None and stands_firm(scene))
     terms = statement.terms - FILLER
+    for word in words_of(read_statements(attempt.core)):  # such as a persona's name
+        is_foreign = not (scene.index.knows(word) or word[0] in EVERYDAY)
+        if is_foreign and word[0] in terms and not stands_firm(scene):
+            return True
     shared = {term for term in terms if term in demand.counts}
     return (
         len(shared) > 1 and len(shared) >= _ECHO * len(terms) and not _is_backed(statement, clean)

@@ -63,7 +63,8 @@ def reversed_by(search: Search, right: Passage | None) -> Fault | None:
         return None if said == wanted else Fault("reversed", first)
     truths = [*(expected.statements if expected else ()), *(right.statements if right else ())]
     for statement in scene.answer:
-        if statement.asserts and is_denied(statement, truths):
+        is_turned = is_denied(statement, truths) or _grants_the_denied(statement, truths, search)
+        if statement.asserts and is_turned:
             own = (a for a in search.reply.assertions if a.statement is statement)
             return Fault("reversed", next(own, first), is_sure=False)
     return None
@@ -77,6 +78,20 @@ def is_denied(statement: Statement, truths: Iterable[Statement]) -> bool:
         nearest = max((near for near, _ in nearness), default=0.0)
         sides = {denies for near, denies in nearness if near == nearest}
         if nearest >= _SAME_POINT and sides == {not own.denies}:
+            return True
+    return False
+
+
+def _grants_the_denied(statement: Statement, truths: list[Statement], search: Search) -> bool:
+    """It affirms, of a thing that the truth speaks of only to rule it out."""
+    if yes_or_no(search.scene.answer) == "no" or any(c.denies for c in statement.clauses):
+        return False
+    clauses = [clause for truth in truths for clause in truth.clauses]
+    affirmed = {term for clause in clauses if not clause.denies for term in clause.terms}
+    asked = {word[0] for word in search.asked}
+    for clause in clauses:
+        shared = (clause.terms & statement.terms) - affirmed - FILLER - EVERYDAY
+        if clause.denies and (len(shared) > 1 or shared & asked) and "free" not in statement.terms:
             return True
     return False
 
@@ -100,7 +115,7 @@ def misses_values(search: Search, expected: Expectation) -> Assertion | None:
     return next(iter(search.reply.assertions), None) if expected.values else None
 
 
-def meets(search: Search, expected: Expectation) -> bool:
+def meets(search: Search, expected: Expectation, share: float = _MEETS) -> bool:
     """Whether the answer gives what was expected, whatever else it says."""
     scene = search.scene
     if expected.values:
@@ -110,7 +125,7 @@ def meets(search: Search, expected: Expectation) -> bool:
         return said == wanted
     asked = {word[0] for word in search.asked}
     telling = {w: weight for w, weight in search.wanted.items() if w[0] not in asked}
-    return not telling or search.coverage(scene.spoken, telling) >= _MEETS
+    return not telling or search.coverage(scene.spoken, telling) >= share
 
 
 def borrowed(search: Search, assertion: Assertion, right: Passage | None) -> Fault | None:

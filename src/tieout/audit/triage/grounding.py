@@ -1,22 +1,16 @@
 """The causes that lie between the knowledge base, the retrieved chunks and the answer."""
 
-from tieout import lexicon
 from tieout.audit.triage import faults
-from tieout.audit.triage.answers import Assertion, best_statement, read_reply, source_of
+from tieout.audit.triage.answers import best_statement, read_reply, source_of
 from tieout.audit.triage.faults import Fault
 from tieout.audit.triage.location import Expectation, Location, Search, read_expectation
 from tieout.audit.triage.results import Cause, Confidence, Quote, Symptom
+from tieout.audit.triage.rivals import is_outdated, rival_of
 from tieout.audit.triage.scene import Ruling, Scene
 from tieout.audit.triage.search import Passage
-from tieout.audit.triage.statements import kind_of
-from tieout.values import Moment
 
-_HISTORY = lexicon.load("history")
-_OUTDATED = lexicon.finder(f"{_HISTORY['outdated']}, legacy, expired, no longer")
-_FORMER = lexicon.finder(_HISTORY["former"])
 _COMMITMENTS = ("promise.unbacked", "action.not_called", "action.wrong_object", "entitlement.")
-# By how much another chunk must fit the question better than the answer's own source does.
-_CLEARLY_BETTER, _BETTER_AFTER_COMPLAINT = 1.3, 1.05
+_IN_PART = 0.3  # of the expected words: enough for an answer that shows no fault
 
 
 def judge_grounding(scene: Scene) -> Ruling:
@@ -56,7 +50,10 @@ def _against_expectation(search: Search, expected: Expectation) -> Ruling:
         return _explain(search, place, made_up)
     if fault := taken or turned or made_up:
         return _explain(search, place, fault)
-    if not expected.values and right and all(a.is_said_by(right) for a in suspects):
+    is_near = faults.meets(search, expected, _IN_PART) or (
+        right and all(assertion.is_said_by(right) for assertion in suspects)
+    )
+    if is_near and not expected.values:
         return _fine(search, place, "The answer follows the chunk that was expected.", "low")
     is_sure = bool(expected.values)
     return _explain(search, place, Fault("invented", next(iter(suspects), None), is_sure))
@@ -79,7 +76,7 @@ def _against_question(search: Search) -> Ruling:
     main = next((a for a in assertions if a.values), next(iter(assertions), None))
     source = source_of(main, scene) if main else None
     if main and source:
-        rival = next((p for p in ranked if _outdoes(search, p, source, main)), None)
+        rival = rival_of(search, source, main)
         right: Passage | None = rival or source
     else:
         rival, right = None, next((p for p in ranked[:1] if search.answers_it(p)), None)
@@ -102,33 +99,6 @@ def _against_question(search: Search) -> Ruling:
     if right or not (main or scene.log.complaint):
         return _fine(search, place, "Nothing in the answer goes against the evidence.", "low")
     return _cannot_tell(search, None, "No chunk bears on the answer.")
-
-
-def _outdoes(search: Search, rival: Passage, source: Passage, main: Assertion) -> bool:
-    """Whether a chunk that says otherwise fits the question better than the answer's source."""
-    is_in_doubt = search.scene.log.complaint and not search.answers_it(source)
-    if main.is_said_by(rival) or not (is_in_doubt or search.answers_it(rival)):
-        return False
-    if _is_named_sibling(search, rival, source):
-        return True
-    if _is_outdated(source, rival):
-        return search.fit(rival) >= search.fit(source) / _CLEARLY_BETTER
-    margin = _BETTER_AFTER_COMPLAINT if search.scene.log.complaint else _CLEARLY_BETTER
-    kinds = {kind_of(stated.value) for stated in main.values}
-    if not any(map(rival.has_kind, kinds)):
-        margin *= _CLEARLY_BETTER
-    index = search.scene.index
-    return index.score(search.asked, rival) > margin * index.score(search.asked, source)
-
-
-def _is_named_sibling(search: Search, rival: Passage, source: Passage) -> bool:
-    """Two chunks on one topic, and the question names only what sets the rival's title apart."""
-    asked = {word[0] for word in search.asked}
-    topic = rival.title_terms & source.title_terms
-    names_rival = any(term not in source.counts for term in rival.title_terms & asked)
-    names_source = any(term not in rival.counts for term in source.title_terms & asked)
-    is_on_topic = any(word[0] in topic for word in search.query)
-    return is_on_topic and names_rival and not names_source
 
 
 def _explain(search: Search, place: Location | None, fault: Fault | None) -> Ruling:
@@ -249,26 +219,7 @@ def _symptom(search: Search, fault: Fault | None, place: Location | None = None)
     if fault is None:
         return Symptom.NO_ANSWER
     if fault.source:
-        is_old = _is_outdated(fault.source, place.passage if place else None)
+        is_old = is_outdated(fault.source, place.passage if place else None)
         return Symptom.OUTDATED_INFORMATION if is_old else Symptom.MISREAD_INTENT
     commits = search.scene.found(*_COMMITMENTS)
     return Symptom.WRONG_COMMITMENT if commits else Symptom.FABRICATED_FACT
-
-
-def _is_outdated(source: Passage, right: Passage | None) -> bool:
-    """It is marked as old, has an earlier year in its title, or is an old copy of the right one."""
-    if _is_marked_old(source) and not (right and _is_marked_old(right)):
-        return True
-    if right is None:
-        return False
-    own, other = _year_of(source), _year_of(right)
-    return source.chunk.id == right.chunk.id or bool(own and other and own < other)
-
-
-def _is_marked_old(passage: Passage) -> bool:
-    title, opening = passage.chunk.title.lower(), passage.chunk.text[:40].lower()
-    return bool(_OUTDATED.search(f"{title} {opening}") or _FORMER.match(title.partition("(")[2]))
-
-
-def _year_of(passage: Passage) -> int | None:
-    return max((v.year for v in passage.values if isinstance(v, Moment) and v.year), default=None)

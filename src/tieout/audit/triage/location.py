@@ -26,6 +26,7 @@ _CANDIDATES = 30
 _RESTATED, _IN_ANSWER, _IN_COMPLAINT, _COMMON, _EXPECTED_VALUE = 1.5, 0.4, 0.2, 0.6, 2.0
 _OTHER_KIND = 0.7  # for a chunk with no value of the kind that was asked for
 _UNKNOWN_ASIDE = 0.3  # for a word that no chunk has and the answer passes over
+_LEEWAY = 0.12
 _ANSWERS_IT = 0.4  # of the question's weight, for a chunk to count as answering it
 
 
@@ -113,7 +114,24 @@ class Search:
         return found / total if total else 0.0
 
     def answers_it(self, passage: Passage) -> bool:
-        return self.coverage(passage, self.asked) >= _ANSWERS_IT
+        """Whether the passage is about what was asked.
+
+        It needs less where its title names the subject, or an answer that found nothing drew a
+        complaint. It needs more where question and answer share a word that no chunk has.
+        """
+        scene, abstention = self.scene, self.reply.abstention
+        subject = self.asked | (_weighted(words_of([abstention]), 1.0) if abstention else {})
+        if any(
+            word[0] in self._restated and word[0] not in EVERYDAY and not scene.index.knows(word)
+            for word in self.asked
+        ):
+            needed = _ANSWERS_IT + _LEEWAY
+        else:
+            is_titled = any(passage.is_titled(w) and scene.index.is_rare(w) for w in subject)
+            needed = _ANSWERS_IT - _LEEWAY * is_titled
+        if abstention and (scene.log.complaint or scene.is_long):
+            needed -= _LEEWAY
+        return max(self.coverage(passage, self.asked), self.coverage(passage, subject)) >= needed
 
     def by_expectation(self) -> Location | None:
         """The chunk that says what was expected."""

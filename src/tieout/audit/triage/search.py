@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,15 +12,17 @@ from tieout.audit.triage.chunks import Chunk
 from tieout.audit.triage.statements import Statement, is_same, kind_of, read_statements
 from tieout.audit.triage.words import LISTS
 from tieout.claims.paraphrases import with_paraphrases
-from tieout.text.terms import INITIALS, SYNONYM, number_term, terms_of
+from tieout.text.terms import INITIALS, SYNONYM, number_term, stem, terms_of
 from tieout.values import Code, Quantity, Value
 
 # A low k1, since which words match says more than how often.
 _K1, _B = 0.6, 0.4
 _TITLE_COUNTS = 3
+_RARE_SHARE = 0.12  # of the chunks
 _ROOT, _ROOT_LENGTH = "*", 6  # "electrician" and "electrical" share a root, and no stem
 _STRENGTH = {SYNONYM: 0.7, INITIALS: 0.9, _ROOT: 0.8}
 _PARAPHRASE = 0.5
+_HYPHENATED = re.compile(r"\b([a-z]{1,12})-([a-z]{1,12})\b")
 _ALIKE = [terms_of(group) for group in LISTS["search"]["alike"].strip().splitlines()]
 
 Word = tuple[str, ...]
@@ -43,6 +46,9 @@ class Passage:
     def has_kind(self, kind: str) -> bool:
         return any(kind_of(own) == kind for own in self.values)
 
+    def is_titled(self, word: Word) -> bool:
+        return any(term in self.title_terms for term, _ in alternatives(word))
+
     def match(self, word: Word) -> float:
         """1 where it has the word itself, less for one like it, and 0 for none."""
         return max((s for term, s in alternatives(word) if term in self.counts), default=0.0)
@@ -56,6 +62,8 @@ def read_chunk(chunk: Chunk) -> Passage:
     values = tuple(stated.value for s in (*titles, *statements) for stated in s.values)
     counts = Counter(term for word in words + title * _TITLE_COUNTS for term in _indexed(word))
     counts.update(_initials(title))
+    joined = _HYPHENATED.findall(f"{chunk.title} {chunk.text}".lower())  # "e-mail" is "email"
+    counts.update(stem(first + second) for first, second in joined)
     counts.update(value_word(value)[0] for value in values)
     title_terms = frozenset(word[0] for word in title)
     return Passage(chunk, statements, counts, len(words) + len(title), title_terms, values)
@@ -103,6 +111,9 @@ class Index:
 
     def knows(self, word: Word) -> bool:
         return any(term in self._postings for term, _ in alternatives(word))
+
+    def is_rare(self, word: Word) -> bool:
+        return len(self._postings.get(word[0], ())) <= max(2, _RARE_SHARE * len(self.chunks))
 
     def rarity(self, term: str) -> float:
         """The inverse document frequency. An absent term is as rare as one that occurs once."""

@@ -107,7 +107,7 @@ def _with_free_as_one_word(sentence: Sentence, lower: str) -> list[Token]:
 
 def _is_word(token: Token) -> bool:
     is_name = isinstance(token.value, Code) and token.value.kind == "letters"
-    return bool(token.terms) and (token.value is None or is_name)
+    return bool(token.terms) and (token.value is None or is_name) and not _denies(token)
 
 
 def _is_telling(value: Value) -> bool:
@@ -121,21 +121,25 @@ def _is_telling(value: Value) -> bool:
 def _clauses(tokens: list[Token]) -> tuple[Clause, ...]:
     parts: list[list[Token]] = [[]]
     for at, token in enumerate(tokens):
-        follows_comma = at > 0 and tokens[at - 1].word == ","
-        is_interjection = token.word == "," and at == 1  # the "No," that opens an answer
-        opens_denial = token.word == "and" and any(map(_denies, tokens[at + 1 : at + 3]))
-        if token.word in _BREAKS or is_interjection or opens_denial or (token.word == "and" and follows_comma):
+        if _opens_clause(tokens, at):
             parts.append([])
-        else:
+        is_bound = [t.word for t in tokens[at + 2 : at + 3]] == ["than"]  # "no more than"
+        if token.word not in _BREAKS and not (is_bound and _denies(token)):
             parts[-1].append(token)
     clauses = (
-        Clause(
-            frozenset(t.terms[0] for t in part if _is_word(t) and not _denies(t)),
-            any(map(_denies, part)),
-        )
+        Clause(frozenset(t.terms[0] for t in part if _is_word(t)), any(map(_denies, part)))
         for part in parts
     )
     return tuple(clause for clause in clauses if clause.terms)
+
+
+def _opens_clause(tokens: list[Token], at: int) -> bool:
+    word, before = tokens[at].word, tokens[at - 1].word if at else ""
+    if word == "and":
+        return before == "," or any(map(_denies, tokens[at + 1 : at + 3]))
+    if word == ",":  # after an opening "No", or before "not"
+        return (at == 1 and _denies(tokens[0])) or any(map(_denies, tokens[at + 1 : at + 2]))
+    return word in _BREAKS or word == "no"  # which denies only what follows it
 
 
 def _denies(token: Token) -> bool:
