@@ -9,18 +9,24 @@ and shows what tieout reports on each example. An example has an `answer`, and a
     then                          a further call, with the same keys
     allowed_tools, policy         settings of the run and of the policy
     own_check_raises              the message of an exception in a user's own check
+    model_scores                  what a scripted entailment model gives every claim
+    model_says                    the reply of a scripted language model
     repeat                        how many times the answer is repeated
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import tieout
 from tieout import Case, Document, Finding, Message, Policy, Report, Run, ToolCall
+from tieout.readers import ClaimCheck
+from tieout.readers.classifier import Scores
+from tieout.readers.entailment import read_claims
 from tieout.rules import Rule, catalogue
+from tieout.testing import ScriptedModel
 
 PAGE = Path(__file__).parents[1] / "docs" / "rules.md"
 BEGIN = "<!-- From here to the closing comment, scripts/rules_page.py writes this page. -->\n"
@@ -41,6 +47,8 @@ TITLES = {
     "citation": "Citations",
     "injection": "Injections",
     "leak": "Leaks",
+    "entailment": "Read by local entailment",
+    "llm": "Read by a language model",
     "check": "The checks themselves",
 }
 
@@ -62,10 +70,20 @@ def steps_of(example: Example) -> Iterator[Message | Document | ToolCall]:
         yield from steps_of(example["then"])
 
 
-def report_on(example: Example) -> Report:
+def extra_checks_of(example: Example) -> Iterator[Callable[[Case], Iterable[Finding]]]:
     def own_check(case: Case) -> list[Finding]:
         raise LookupError(example["own_check_raises"])
 
+    if "own_check_raises" in example:
+        yield own_check
+    if "model_scores" in example:
+        scores = Scores(*example["model_scores"])
+        yield lambda case: read_claims(case, lambda pairs: [scores] * len(pairs))
+    if "model_says" in example:  # twice, since a bad reply is asked for again
+        yield ClaimCheck(ScriptedModel(example["model_says"], example["model_says"]))
+
+
+def report_on(example: Example) -> Report:
     run = Run(
         steps=tuple(steps_of(example)),
         answer=example["answer"] * example.get("repeat", 1),
@@ -74,14 +92,16 @@ def report_on(example: Example) -> Report:
     return tieout.check(
         run,
         policy=Policy(**example.get("policy", {})),
-        extra_checks=[own_check] if "own_check_raises" in example else [],
+        extra_checks=extra_checks_of(example),
     )
 
 
 def example_lines(rule: Rule) -> Iterator[tuple[str, str]]:
     example = rule.example
     for key, value in example.get("policy", {}).items():
-        yield "policy", f"{key} = {json.dumps(value)}"
+        table = value if isinstance(value, dict) else {"": value}
+        for inner, setting in table.items():
+            yield "policy", f"{key}{inner and '.'}{inner} = {json.dumps(setting)}"
     if "allowed_tools" in example:
         yield "allowed", ", ".join(example["allowed_tools"])
     if "own_check_raises" in example:
@@ -99,6 +119,10 @@ def example_lines(rule: Rule) -> Iterator[tuple[str, str]]:
             yield "result", step.output
     times = f"({example['repeat']} times)" if "repeat" in example else ""
     yield "answer", example["answer"] + times
+    if "model_scores" in example:
+        yield "scripted", "entailment {}, contradiction {}".format(*example["model_scores"])
+    if "model_says" in example:
+        yield "scripted", example["model_says"]
     for finding in [f for f in report_on(example).findings if f.rule == rule.id][:1]:
         if finding.formula:
             yield "formula", finding.formula

@@ -7,11 +7,12 @@ from typing import Any
 
 from tieout.checks import BUILT_IN
 from tieout.checks.case import Case, Check
+from tieout.checks.settling import unsettled
 from tieout.claims.sentences import mood_of
 from tieout.formats import to_run
 from tieout.policy import Policy
 from tieout.report import CallSummary, Decision, Finding, Report, Span, Verdict
-from tieout.rules import READER_TIERS, is_open
+from tieout.rules import READER_TIERS
 from tieout.run import Run
 from tieout.text.passage import Sentence, unlink
 
@@ -23,7 +24,6 @@ _NOT_CLAIMS = (
     *("tool.", "check.", "injection.", "leak."),
     *("llm.failure_", "llm.off_role", "llm.unread"),
 )
-_TIERS = ("rules", *READER_TIERS)
 
 
 def check(
@@ -57,7 +57,7 @@ def _check_run(
         case.findings.extend(list(_findings_of(function, case)))
     for function in extra_checks:
         case.findings.extend([_with_tier(found) for found in _findings_of(function, case)])
-        case.findings[:] = _unsettled(case.findings, policy)
+        case.findings[:] = unsettled(case.findings, policy)
 
     counted = {f.start for f in case.findings if f.rule == "comparison.counted"}
     findings = [
@@ -111,28 +111,6 @@ def _findings_of(function: Check, case: Case) -> Iterator[Finding]:
 def _with_tier(finding: Finding) -> Finding:
     """Only the built-in checks speak for the rules."""
     return finding.model_copy(update={"tier": "custom"}) if finding.tier == "rules" else finding
-
-
-def _unsettled(findings: list[Finding], policy: Policy) -> list[Finding]:
-    """Without the open doubts whose words a later tier has settled."""
-    read = [f for f in findings if f.tier in READER_TIERS and f.verdict is not Verdict.UNVERIFIABLE]
-    return [
-        finding
-        for finding in findings
-        if not (is_open(finding) and any(_settles(later, finding, policy) for later in read))
-    ]
-
-
-def _settles(later: Finding, doubt: Finding, policy: Policy) -> bool:
-    if doubt.tier not in _TIERS[: _TIERS.index(later.tier)]:
-        return False
-    if later.start is None or later.end is None or doubt.start is None or doubt.end is None:
-        return False
-    if not later.start <= doubt.start <= doubt.end <= later.end:
-        return False
-    # A contradiction that the policy lets pass must not take the place of a doubt that it does not.
-    weights = [_SEVERITY.index(policy.decide(finding)) for finding in (later, doubt)]
-    return later.verdict is Verdict.SUPPORTED or weights[0] >= weights[1]
 
 
 def _each(found: object) -> Iterable[object]:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 from tieout.checks.case import Case
 from tieout.checks.prose.knowledge import is_specific
+from tieout.checks.settling import is_open
 from tieout.claims import clauses
 from tieout.claims.admissions import find_admission
 from tieout.claims.sentences import mood_of
 from tieout.readers.wording import listed, own_words, parts_of, span_of, statement_of
 from tieout.report import Finding, Verdict
-from tieout.rules import READER_TIERS, is_open
+from tieout.rules import READER_TIERS
 from tieout.text.passage import Sentence
 from tieout.text.terms import GENERIC
 from tieout.text.tokens import Token, read_label, tokenize
@@ -71,9 +72,11 @@ def _is_settled(tokens: list[Token], findings: list[Finding]) -> bool:
             return True
     if not findings or any(map(is_open, findings)):
         return False
-    # "Your copay is $25" says no more than the figure and the label of its source.
-    texts = [text for f in findings for s in f.sources for text in (s.label, s.value)]
-    texts += [finding.text or "" for finding in findings]
+    # "Your copay is $25" says no more than the figure and the name of its field. Words shared with
+    # prose prove nothing, and a status vouches for a state, not for the rest of its clause.
+    fields = [s for f in findings for s in f.sources if "#char=" not in s.pointer]
+    texts = [text for source in fields for text in (source.label, source.value)]
+    texts += [f.text or "" for f in findings if not f.rule.startswith("status.")]
     read = GENERIC.union(*(read_label(text).terms for text in texts))
     rest = [t for t in tokens if t.terms and not t.value and read.isdisjoint(t.terms)]
     return len(rest) <= 1 and not any(map(is_specific, rest))

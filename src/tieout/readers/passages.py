@@ -10,11 +10,14 @@ from itertools import groupby
 
 from tieout.checks.case import Case
 from tieout.checks.per_sheet import per_sheet
+from tieout.claims.clauses import AUXILIARIES, COPULAS, HAVING
 from tieout.evidence.facts import Fact, Record
 from tieout.evidence.sheet import Sheet
+from tieout.readers.wording import listed
 from tieout.report import Source
 from tieout.text.tokens import read_label, split_key
 
+_WRAPPERS = listed("wrappers")
 _LONGEST = 60  # words; a longer sentence or list becomes several passages
 _OVERLAP = 15
 _LONGEST_OWNER = 60  # characters
@@ -38,9 +41,18 @@ class Passage:
         return Source(source_ref=ref, pointer=self.pointer, value=self.text, label=label)
 
     @property
+    def is_blank(self) -> bool:
+        """Whether it is a field that holds no value."""
+        return self.fact is not None and _is_blank(self.fact)
+
+    @property
     def owner(self) -> str:
-        """Whose field it is, in the evidence's words. Prose speaks for itself."""
-        name = self.record.describe() if self.fact else ""
+        """What it belongs to: a field's record, or the lead, heading or key above a sentence."""
+        if sentence := self.record.sentence:
+            above = (sentence.parent if sentence.kind == "item" else None) or sentence.heading
+            name = above.text.strip("*:# ") if above else _key(_steps(self.record.pointer)[-1:])
+        else:
+            name = self.record.describe()
         return name if len(name) <= _LONGEST_OWNER else ""
 
 
@@ -51,11 +63,11 @@ def passages_of(case: Case) -> list[Passage]:
 
 
 def written(passages: Iterable[Passage]) -> str:
-    """The passages as one text, in which the fields of a record follow its name."""
+    """The passages as one text, in which each follows what it belongs to."""
     parts = []
     for owner, group in groupby(passages, lambda passage: passage.owner):
         text = " ".join(passage.text for passage in group)
-        parts.append(f"{owner}. {text}" if owner and owner not in text else text)
+        parts.append(f"{owner}: {text}" if owner and owner not in text else text)
     return " ".join(parts)
 
 
@@ -82,27 +94,45 @@ def _of_prose(record: Record) -> Iterator[Passage]:
 def _of_fields(record: Record) -> Iterator[Passage]:
     whole = (fact for fact in record.facts if not fact.embedded)
     for name, group in groupby(whole, lambda fact: fact.field.name):
-        facts = list(group)
-        first = facts[0]
-        key = " ".join(map(split_key, name.split())).capitalize()
-        place = first.place if len(facts) == 1 or "#" in first.place else _above(first.place)
-        for values in _windows(", ".join(map(_value, facts)).split()):
-            text = f"{key}: {values}" if key else values
-            terms = first.field.label.terms
-            if type(first.raw) is not bool and first.raw is not None:
-                terms |= read_label(values).terms
-            stop = "" if text.endswith((".", "!", "?")) else "."
-            yield Passage(text + stop, terms, record, record.pointer + place, first)
+        first, *others = group
+        keys = ([] if "#" in first.place else _steps(first.place)) or [name]
+        keys = keys if " ".join(keys) == name else [name]
+        is_list = bool(others) and "#" not in first.place
+        pointer = record.pointer + (first.place.rpartition("/")[0] if is_list else first.place)
+        if not others and (type(first.raw) is bool or _is_blank(first)):
+            yield Passage(_flag(keys, first), first.field.label.terms, record, pointer, first)
+            continue
+        for values in _windows(", ".join(fact.text for fact in (first, *others)).split()):
+            text = f"{key}: {values}" if (key := _key(keys)) else values
+            text += "" if text.endswith((".", "!", "?")) else "."
+            terms = first.field.label.terms | read_label(values).terms
+            yield Passage(text, terms, record, pointer, first)
 
 
-def _value(fact: Fact) -> str:
-    if fact.raw is None or not fact.text:
-        return "unknown"
-    return ("yes" if fact.raw else "no") if type(fact.raw) is bool else fact.text
+def _flag(keys: list[str], fact: Fact) -> str:
+    """Entailment models overlook the "no" of "Pool: no", and read "No pool" well."""
+    if fact.raw is not False:
+        return f"{_key(keys) or 'Value'}: {'yes' if fact.raw is True else 'unknown'}."
+    outer, (verb, _, rest) = _key(keys[:-1]), split_key(keys[-1]).lower().partition(" ")
+    if rest and verb in COPULAS | AUXILIARIES:
+        denial = f"{'no' if verb in HAVING else 'not'} {rest}"
+    else:
+        denial = f"{'not' if verb.endswith(('ed', 'ble')) and not rest else 'no'} {verb} {rest}"
+    return f"{outer}: {denial.strip()}." if outer else f"{denial.strip().capitalize()}."
 
 
-def _above(place: str) -> str:
-    return place.rpartition("/")[0]
+def _is_blank(fact: Fact) -> bool:
+    return fact.raw is None or not fact.text
+
+
+def _steps(pointer: str) -> list[str]:
+    """The keys of a JSON pointer, without the positions in lists."""
+    return [step for step in pointer.split("/") if step and not step.isdigit()]
+
+
+def _key(keys: list[str]) -> str:
+    telling = [key for key in keys if key.lower() not in _WRAPPERS]
+    return " ".join(map(split_key, " ".join(telling).split())).capitalize()
 
 
 def _windows(words: list[str]) -> Iterator[str]:

@@ -15,7 +15,11 @@ _ROOT = 5  # letters that two forms of a word share, where stemming leaves them 
 _LOOSE = 0.5  # what a synonym, a shared root or a word from the claim's context is worth
 _AGAIN = 0.25  # what a word is worth once a chosen passage has it
 _CANDIDATES = 60
+_FIELD = 3  # words to allow for the punctuation and the owner of a field
 _FAINT = 0.2  # a passage that adds less than this share of the best one's score only distracts
+_SURROUNDED = 2  # the best passages, whose neighbours say what their pronouns mean
+
+_Wanted = list[dict[int, float]]
 
 
 class Shelf:
@@ -28,7 +32,7 @@ class Shelf:
         for number, passage in enumerate(passages):
             for key in {*passage.terms, *map(_root, passage.terms)}:
                 self._holders[key].append(number)
-        self._sizes = [passage.text.count(" ") + 1 for passage in passages]
+        self._sizes = [p.text.count(" ") + (_FIELD if p.fact else 1) for p in passages]
         self._size = sum(self._sizes)
 
     def holders(self, terms: Iterable[str]) -> dict[int, float]:
@@ -50,29 +54,38 @@ class Shelf:
             totals.update(weights)
         candidates = sorted(totals, key=lambda n: (-totals[n], -n))[:_CANDIDATES]
         chosen: list[int] = []
-        room, best = words, 0.0
-        while candidates:
-            gains = {n: self._gain(n, wanted, chosen) for n in candidates}
+        self._choose(candidates, wanted, chosen, words, _FAINT)
+        if self._size <= words:
+            chosen += [number for number in range(len(self.passages)) if number not in chosen]
+        elif fill:
+            for number in _beside(chosen[:_SURROUNDED]):
+                if number not in chosen and self._fits(number, chosen, words):
+                    chosen.append(number)
+            self._choose(candidates, wanted, chosen, words, 0.0)
+        return [self.passages[number] for number in chosen]
+
+    def _choose(
+        self, candidates: list[int], wanted: _Wanted, chosen: list[int], words: int, faint: float
+    ) -> None:
+        best = 0.0
+        while left := [n for n in candidates if n not in chosen and self._fits(n, chosen, words)]:
+            gains = {number: self._gain(number, wanted, chosen) for number in left}
             number = max(gains, key=gains.__getitem__)
             best = max(best, gains[number])
-            if gains[number] < _FAINT * best and not fill:
-                break
+            if gains[number] < faint * best:
+                return
             chosen.append(number)
-            room -= self._sizes[number]
-            candidates = [n for n in candidates if n != number and self._sizes[n] <= room]
-        if fill or self._size <= words:
-            rest = range(len(self.passages)) if self._size <= words else _beside(chosen)
-            for number in rest:
-                if number not in chosen and 0 <= number < len(self._sizes):
-                    room -= self._sizes[number]
-                    chosen += [number] if room >= 0 else []
-        return [self.passages[number] for number in chosen]
+
+    def _fits(self, number: int, chosen: list[int], words: int) -> bool:
+        if not 0 <= number < len(self._sizes):
+            return False
+        return not chosen or sum(self._sizes[n] for n in (*chosen, number)) <= words
 
     def in_order(self, passages: Iterable[Passage]) -> list[Passage]:
         """As their sources have them, and each once."""
         return sorted(set(passages), key=self._number_of.__getitem__)
 
-    def _wanted(self, claim: OpenClaim) -> list[dict[int, float]]:
+    def _wanted(self, claim: OpenClaim) -> _Wanted:
         """For each word of the claim, what it is worth in each passage. Rare words count most."""
         own = dict.fromkeys(words_of(claim.tokens), 1.0)
         said = terms_among(claim.tokens)
@@ -84,13 +97,14 @@ class Shelf:
                 wanted.append({n: weight * rarity * match for n, match in holders.items()})
         return wanted
 
-    def _gain(self, number: int, wanted: list[dict[int, float]], chosen: list[int]) -> float:
+    def _gain(self, number: int, wanted: _Wanted, chosen: list[int]) -> float:
         gain = 0.0
         for weights in wanted:
             if worth := weights.get(number):
                 had = max((weights.get(other, 0.0) for other in chosen), default=0.0)
                 gain += max(worth - had, _AGAIN * worth)
-        is_beside = number - 1 in chosen or number + 1 in chosen
+        record = self.passages[number].record
+        is_beside = any(abs(n - number) == 1 or self.passages[n].record is record for n in chosen)
         return gain * (1 + _AGAIN * is_beside) / (1 + self._sizes[number] / 100)
 
 

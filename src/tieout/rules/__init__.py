@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tieout.report import Decision, Finding, Verdict
+from tieout.report import Decision, Verdict
 
 CHECK_NAMES = (
     "values",
@@ -26,8 +26,6 @@ CHECK_NAMES = (
 )
 # The optional tiers that read prose, in the order in which they may settle one another's doubts.
 READER_TIERS = ("entailment", "llm")
-# Doubts about wording. One about a value, an action, a citation or an injection always stands.
-_OPEN_RULES = ("prose.", "entitlement.", "name.", "status.", "entailment.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +49,6 @@ DEFAULT_DECISIONS = {
 def catalogue() -> dict[str, Rule]:
     rules = {}
     for check in (*CHECK_NAMES, *READER_TIERS, "engine"):
-        if not Path(__file__).with_name(f"{check}.toml").exists():
-            continue
         listed = Path(__file__).with_name(f"{check}.toml").read_text(encoding="utf-8")
         for rule_id, entry in tomllib.loads(listed).items():
             verdict = Verdict(entry["verdict"])
@@ -60,8 +56,3 @@ def catalogue() -> dict[str, Rule]:
             example = entry.get("example", {})
             rules[rule_id] = Rule(rule_id, check, verdict, decision, entry["meaning"], example)
     return rules
-
-
-def is_open(finding: Finding) -> bool:
-    """Whether it is a doubt that a later tier may settle."""
-    return finding.verdict is Verdict.UNVERIFIABLE and finding.rule.startswith(_OPEN_RULES)
