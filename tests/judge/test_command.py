@@ -109,6 +109,12 @@ def test_pairs_are_matched_by_id(tieout):
     assert "1: disputed" in tieout(a, "--against", b, model="biased").stdout
 
 
+def test_pairs_that_share_no_id_are_matched_by_place(tieout):
+    a, b = saved(run(id="x"), run(WRONG)), saved(run(WRONG, id="y"), run(), name="b.jsonl")
+    done = tieout(a, "--against", b, "--format", "json")
+    assert [line["winner"] for line in json.loads(done.stdout)["preferences"]] == ["a", "b"]
+
+
 @pytest.mark.parametrize(
     ("a", "b", "says"),
     [

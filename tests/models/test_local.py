@@ -4,9 +4,8 @@ import re
 
 import pytest
 
-from tieout import Message, Run, ToolCall
+from tieout import Message, ToolCall
 from tieout.demo.scenes import play
-from tieout.judge import Judge
 from tieout.models import ModelError, ToolSpec, load_model
 
 pytestmark = pytest.mark.heavy
@@ -62,9 +61,9 @@ def test_it_is_held_to_a_schema(model):
     assert reply.finish == "stop"
 
 
-def test_as_a_judge_it_keeps_to_the_timeout(model):
-    grade = Judge(model, timeout=0.001, max_calls=1).prefer(*[Run(answer="Hello")] * 2)
-    assert "timed out after 0.001 s" in grade.error
+def test_it_keeps_to_a_judge_s_timeout(model):
+    with pytest.raises(ModelError, match=r"timed out after 0\.001 s"):
+        model._single_try(0.001).complete(asking("Write a long story."))
 
 
 def test_the_demo_holds_with_it(model):

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any, Generic, TypeVar
 
@@ -101,7 +101,7 @@ class Judge:
 
     def grade_all(self, transcripts: Iterable[Any], *, compare: bool = False) -> Iterator[Grade]:
         """A grade for each transcript, in order. One that cannot be read is unscored."""
-        return _in_order(self._start_grade(as_entry(t), compare) for t in transcripts)
+        return _in_order(self._start_in_batch(as_entry(t), compare) for t in transcripts)
 
     def prefer(self, a: Any, b: Any) -> Preference:
         """Which of two transcripts answers the same question better. Raises `InputError`."""
@@ -110,6 +110,13 @@ class Judge:
     def prefer_all(self, pairs: Iterable[tuple[Any, Any]]) -> Iterator[Preference]:
         """A preference for each pair, in order. One that cannot be read has no winner."""
         return _in_order(self._start_pair(as_entry(a), as_entry(b)) for a, b in pairs)
+
+    def _start_in_batch(self, entry: Entry, compare: bool) -> _Pending[Grade]:
+        try:
+            return self._start_grade(entry, compare)
+        except Exception as error:  # one run must not end the batch
+            cause = f"a bug in tieout: {type(error).__name__}: {error}"
+            return self._start_grade(replace(entry, run=None, error=cause), compare)
 
     def _start_grade(self, entry: Entry, compare: bool) -> _Pending[Grade]:
         fields = {**identity_of(entry), "model": self.model_name, **label_of(entry)}

@@ -48,12 +48,13 @@ def label_of(entry: Entry) -> dict[str, Any]:
 
 
 def paired(a: Sequence[Entry], b: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
-    """By id where every run has one, and otherwise by place. Raises `InputError`."""
-    if all(entry.id is not None for entry in (*a, *b) if entry.run) and len(a) + len(b) > 2:
+    """By id where every run has one and the sides share any, else by place. Raises `InputError`."""
+    of_a, of_b = ({str(entry.id) for entry in side if entry.run} for side in (a, b))
+    if of_a & of_b and all(entry.id is not None for entry in (*a, *b) if entry.run):
         return list(_by_id(a, b))
     if len(a) != len(b):
         raise InputError(
-            f"{len(a):,} runs cannot be paired with {len(b):,}; give each run an id, "
+            f"{len(a):,} runs cannot be paired with {len(b):,}; give each run the id of its pair, "
             "or give both sides the same runs in the same order"
         )
     return list(zip(a, b, strict=True))
@@ -67,7 +68,7 @@ def _by_id(a: Sequence[Entry], b: Sequence[Entry]) -> Iterator[tuple[Entry, Entr
             raise InputError(f"{twice.file}: the id {twice.id!r} is used twice, so it has no pair")
     rivals = {str(entry.id): entry for entry in b if entry.id is not None}
     for entry in a:
-        yield entry, rivals.pop(str(entry.id), None) or _no_rival(entry)
+        yield entry, rivals.pop(str(entry.id), _no_rival(entry))
     for entry in (*rivals.values(), *(entry for entry in b if entry.id is None)):
         yield entry, _no_rival(entry)
 

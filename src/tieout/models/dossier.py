@@ -74,7 +74,8 @@ def _evidence(run: Run, policy: Policy) -> Iterator[Exhibit]:
             yield Exhibit("evidence", as_text(step.content), f"Document: {step.name}", source_ref)
         elif isinstance(step, Message):
             if step.role == "system":
-                yield Exhibit("evidence", step.text, "The agent's instructions:", "system")
+                source_ref = make_source_ref("system", step.text)
+                yield Exhibit("evidence", step.text, "The agent's instructions:", source_ref)
         elif not _is_reasoning(step.name, "tools"):
             call = read_call(step, policy)
             sent = {k: v for k, v in step.arguments.items() if not _is_reasoning(k, "arguments")}

@@ -47,7 +47,10 @@ class ClaimCheck:
                 reason = f"{name} did not read {inquiry.subject}: {response.error}"
                 yield case.finding("llm.unread", None, reason)
             else:
-                yield from inquiry.findings(response.reply)
+                for finding in inquiry.findings(response.reply):
+                    yield finding.model_copy(
+                        update={"reason": f"{finding.reason} (Read by {name}.)"}
+                    )
         if (beyond := len(claims) - settings.max_claims) > 0:
             reason = f"{name} did not read the last {beyond:,} of the claims: see llm.max_claims."
             yield case.finding("llm.unread", None, reason)

@@ -39,7 +39,7 @@ def one_for_each(name: str, form: type[Form], count: int) -> type[Form]:
 
 
 def brief(text: str) -> str:
-    words = " ".join(text.split())
+    words = " ".join(text.split()).encode("utf-8", "replace").decode()  # no half of a character
     return words if len(words) <= _LONGEST_QUOTE else f"{words[: _LONGEST_QUOTE - 3]}..."
 
 
