@@ -50,7 +50,8 @@ def show_rates(condition: str, pairs: list[tuple[Cause, Diagnosis]]) -> None:
     missed = [found.cause is Cause.NO_FAILURE for label, found in pairs if label.is_fault]
     print(
         f"  {condition:<32} {right}/{len(pairs)} {right / len(pairs):4.0%}"
-        f" ({low:.0%} to {high:.0%})  undetermined {unknown}, false alarms {sum(alarms)}/{len(alarms)},"
+        f" ({low:.0%} to {high:.0%})  undetermined {unknown},"
+        f" false alarms {sum(alarms)}/{len(alarms)},"
         f" failures called fine {sum(missed)}/{len(missed)}"
     )
 

@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -12,21 +13,19 @@ from typing import Annotated, Any
 import typer
 
 from tieout.audit.triage import documents, sources
-from tieout.audit.triage.diagnosis import detail_entry, triage_entry
+from tieout.audit.triage.job import TriageJob
 from tieout.audit.triage.knowledge import read_knowledge_base
 from tieout.audit.triage.results import Detail, Diagnosis
-from tieout.audit.triage.search import Index
 from tieout.audit.triage.summary import Tally
 from tieout.audit.triage.terminal import show_detail, show_line, show_summary
-from tieout.cli import options
-from tieout.cli.batch import complain_of, entries_with_progress
+from tieout.batch.work import Unread
+from tieout.cli import batch, options
 from tieout.cli.options import Format
 from tieout.errors import InputError
-from tieout.formats.files import Entry
-from tieout.policy import Policy
+from tieout.formats.files import Found, entry_of
 from tieout.views.terminal import Screen
 
-Result = Diagnosis | Entry  # an entry is a log that could not be read
+Result = Diagnosis | Unread
 
 
 def command(
@@ -59,6 +58,9 @@ def command(
     ] = None,
     policy_file: options.PolicyOption = None,
     output: options.FormatOption = Format.TEXT,
+    workers: batch.WorkersOption = 1,
+    scheduler: batch.SchedulerOption = None,
+    resume: batch.ResumeOption = None,
 ) -> None:
     """Find why each answer failed, and draft a postmortem.
 
@@ -68,23 +70,25 @@ def command(
         policy = options.load_policy(options.find_policy(policy_file))
         if report:
             documents.check_target(report)
-        entries = _entries(paths or [], sources.ColumnMap.parse(columns or ()), query, ledger)
+        logs = _logs(paths or [], sources.ColumnMap.parse(columns or ()), query, ledger)
         knowledge = read_knowledge_base(knowledge_base) if knowledge_base else None
-        entries = _named(entries, wanted) if wanted else entries
-        head = list(islice(entries, 2))
+        logs = _named(logs, wanted) if wanted else logs
+        head = list(islice(logs, 2))
         in_detail = bool(wanted) or (len(head) == 1 and output is Format.TEXT)
 
-        batch = _Batch(knowledge, policy, in_detail, documents.MAX_LISTED if report else 0)
-        _print(batch, batch.results(chain(head, entries)), output)
-        if report and batch.tally.summary().logs:
-            documents.write_report(report, batch.tally.summary(), batch.listed)
-    if batch.tally.unreadable:
+        job = TriageJob(knowledge, policy, in_detail or report is not None)
+        kept = _Kept(Tally(len(knowledge.chunks) if knowledge else None), in_detail)
+        results = batch.results_of(job, chain(head, logs), workers, scheduler, resume)
+        _print(kept, map(kept.add, results), output)
+        if report and kept.listed:
+            documents.write_report(report, kept.tally.summary(), kept.listed)
+    if kept.tally.unreadable:
         raise typer.Exit(options.BAD_INPUT)
 
 
-def _entries(
+def _logs(
     paths: list[str], columns: sources.ColumnMap, query: str | None, ledger: str | None
-) -> Iterator[Entry]:
+) -> Iterator[Found]:
     if paths and ledger and ledger != os.environ.get("TIEOUT_LEDGER"):
         raise InputError("give PATH or --ledger, not both")
     if query is not None:
@@ -92,53 +96,46 @@ def _entries(
             raise InputError("--sql needs one PATH: a SQLite or DuckDB file, or a database URL")
         return sources.query_logs(paths[0], query, columns)
     if paths:
-        read = partial(sources.read_logs, columns=columns)
-        return entries_with_progress(list(map(Path, paths)), read)
+        find = partial(sources.find_logs, columns=columns)
+        return batch.runs_with_progress(list(map(Path, paths)), find)
     if ledger:
         return sources.ledger_logs(ledger)
     raise InputError("give the logs as PATH, or a ledger with --ledger")
 
 
-def _named(entries: Iterator[Entry], wanted: str) -> Iterator[Entry]:
+def _named(logs: Iterator[Found], wanted: str) -> Iterator[Found]:
     """A file that cannot be read may hold the log, so its error goes on too."""
     is_found = False
-    for entry in entries:
-        if wanted in (str(entry.id), entry.origin):
+    for found in logs:
+        entry = entry_of(*found)
+        if wanted in (str(entry.id), entry.origin) or (entry.error and entry.line is None):
             is_found = True
-            yield entry
-        elif entry.error and entry.line is None:
-            yield entry
+            yield found
     if not is_found:
-        raise InputError(f"no log that could be read has the id {wanted!r}")
+        raise InputError(f"no log has the id {wanted!r}")
 
 
-class _Batch:
-    """Diagnoses logs as they come, and keeps only the tally and those that a report lists."""
+@dataclass
+class _Kept:
+    """All that outlasts a result: the tally, and the logs that a report lists."""
 
-    def __init__(self, knowledge: Index | None, policy: Policy, in_detail: bool, keep: int) -> None:
-        self.in_detail = in_detail
-        self.tally = Tally(len(knowledge.chunks) if knowledge else None)
-        self.listed: list[Detail] = []
-        self._knowledge, self._policy, self._keep = knowledge, policy, keep
+    tally: Tally
+    in_detail: bool
+    listed: list[Detail] = field(default_factory=list)
 
-    def results(self, entries: Iterable[Entry]) -> Iterator[Result]:
-        for entry in entries:
-            is_listed = len(self.listed) < self._keep
-            work = detail_entry if self.in_detail or is_listed else triage_entry
-            try:
-                found = work(entry, self._knowledge, self._policy)
-            except Exception as error:  # one log must not end the batch
-                self.tally.unreadable += 1
-                yield complain_of(entry, error)
-                continue
-            if is_listed and isinstance(found, Detail):
-                self.listed.append(found)
-            brief = found.brief() if isinstance(found, Detail) else found
-            self.tally.add(brief)
-            yield found if self.in_detail else brief
+    def add(self, result: Result) -> Result:
+        """Gives the result as it is to be printed."""
+        if isinstance(result, Unread):
+            self.tally.unreadable += 1
+            return result
+        if isinstance(result, Detail) and len(self.listed) < documents.MAX_LISTED:
+            self.listed.append(result)
+        brief = result.brief() if isinstance(result, Detail) else result
+        self.tally.add(brief)
+        return result if self.in_detail else brief
 
 
-def _print(batch: _Batch, results: Iterator[Result], output: Format) -> None:
+def _print(kept: _Kept, results: Iterator[Result], output: Format) -> None:
     if output is Format.JSONL:
         for result in results:
             print(json.dumps(_as_data(result)), flush=True)
@@ -146,7 +143,7 @@ def _print(batch: _Batch, results: Iterator[Result], output: Format) -> None:
         print('{"schema": 1, "kind": "triage", "results": [', end="")
         for number, result in enumerate(results):
             print("," if number else "", json.dumps(_as_data(result)), sep="\n", end="")
-        totals = json.dumps(batch.tally.summary().model_dump(mode="json"), indent=2)
+        totals = json.dumps(kept.tally.summary().model_dump(mode="json"), indent=2)
         print(f'\n], "summary": {totals}}}')
     else:
         screen = Screen(sys.stdout)
@@ -155,11 +152,11 @@ def _print(batch: _Batch, results: Iterator[Result], output: Format) -> None:
                 show_detail(screen, result)
             elif isinstance(result, Diagnosis):
                 show_line(screen, result)
-        if (summary := batch.tally.summary()).logs and not batch.in_detail:
+        if (summary := kept.tally.summary()).logs and not kept.in_detail:
             show_summary(screen, summary)
 
 
 def _as_data(result: Result) -> dict[str, Any]:
-    if isinstance(result, Entry):
+    if isinstance(result, Unread):
         return {"id": result.id, "error": result.problem}
     return result.model_dump(mode="json")

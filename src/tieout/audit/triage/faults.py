@@ -11,11 +11,12 @@ from tieout.audit.triage.answers import (
     yes_or_no,
 )
 from tieout.audit.triage.location import Expectation, Search
-from tieout.audit.triage.search import Passage
+from tieout.audit.triage.search import Passage, read_chunk
 from tieout.audit.triage.statements import EVERYDAY, FILLER, Clause, Statement, is_same, kind_of
 
 _NEW_WORDS, _NEW_SHARE = 2, 0.5  # of an assertion's telling words, for it to be made up
 _SAME_POINT = 0.6  # of a clause's words, for another to be about the same thing
+_HARDLY = 0.3
 _MEETS = 0.5  # of the expected answer's words, for an answer to give it
 _UNBACKED = ("action.not_called", "action.wrong_object", "promise.unbacked", "name.unverifiable")
 
@@ -125,7 +126,23 @@ def meets(search: Search, expected: Expectation, share: float = _MEETS) -> bool:
         return said == wanted
     asked = {word[0] for word in search.asked}
     telling = {w: weight for w, weight in search.wanted.items() if w[0] not in asked}
+    affirmed = {t for s in expected.statements for c in s.clauses if not c.denies for t in c.terms}
+    telling = {w: weight for w, weight in telling.items() if w[0] in affirmed} or telling
     return not telling or search.coverage(scene.spoken, telling) >= share
+
+
+def restates(assertion: Assertion, passage: Passage, sentence: str | None = None) -> bool:
+    """Whether the passage, or that sentence of it, has most of the statement's words."""
+    if assertion.values:
+        return assertion.is_said_by(passage)
+    truth = read_chunk(passage.chunk._replace(text=sentence)) if sentence else passage
+    words = [word for word in assertion.statement.words if word[0] not in FILLER]
+    return sum(bool(truth.match(word)) for word in words) >= _SAME_POINT * len(words)
+
+
+def departs(assertion: Assertion, passage: Passage) -> bool:
+    """Whether it adds several words to the question's, and the passage has hardly any."""
+    return len(assertion.words) > 1 and assertion.wording_in(passage) < _HARDLY
 
 
 def borrowed(search: Search, assertion: Assertion, right: Passage | None) -> Fault | None:

@@ -1,7 +1,7 @@
 """The causes that lie between the knowledge base, the retrieved chunks and the answer."""
 
 from tieout.audit.triage import faults
-from tieout.audit.triage.answers import best_statement, read_reply, source_of
+from tieout.audit.triage.answers import Assertion, best_statement, read_reply, source_of
 from tieout.audit.triage.faults import Fault
 from tieout.audit.triage.location import Expectation, Location, Search, read_expectation
 from tieout.audit.triage.results import Cause, Confidence, Quote, Symptom
@@ -16,7 +16,7 @@ _IN_PART = 0.3  # of the expected words: enough for an answer that shows no faul
 def judge_grounding(scene: Scene) -> Ruling:
     reply, expected = read_reply(scene), read_expectation(scene)
     search = Search(scene, reply, expected)
-    if not scene.log.run.answer.strip():
+    if not scene.answer:
         return Ruling(Cause.UNDETERMINED, "low", "The log has no answer to examine.")
     if expected and expected.says_nothing:
         return _with_nothing_to_find(search)
@@ -50,10 +50,8 @@ def _against_expectation(search: Search, expected: Expectation) -> Ruling:
         return _explain(search, place, made_up)
     if fault := taken or turned or made_up:
         return _explain(search, place, fault)
-    is_near = faults.meets(search, expected, _IN_PART) or (
-        right and all(assertion.is_said_by(right) for assertion in suspects)
-    )
-    if is_near and not expected.values:
+    follows = place and all(faults.restates(a, place.passage, place.sentence) for a in suspects)
+    if not expected.values and (follows or faults.meets(search, expected, _IN_PART)):
         return _fine(search, place, "The answer follows the chunk that was expected.", "low")
     is_sure = bool(expected.values)
     return _explain(search, place, Fault("invented", next(iter(suspects), None), is_sure))
@@ -71,34 +69,39 @@ def _abstained(search: Search) -> Ruling:
 
 def _against_question(search: Search) -> Ruling:
     """With no expected answer, the chunk that fits the question best stands for the truth."""
-    scene, ranked = search.scene, search.ranked()
     assertions = search.reply.assertions
     main = next((a for a in assertions if a.values), next(iter(assertions), None))
-    source = source_of(main, scene) if main else None
-    if main and source:
-        rival = rival_of(search, source, main)
-        right: Passage | None = rival or source
-    else:
-        rival, right = None, next((p for p in ranked[:1] if search.answers_it(p)), None)
+    if main and (source := source_of(main, search.scene)):
+        return _following(search, main, source)
+    best = next(iter(search.ranked(is_made_up=True)), None)
+    right = best if best and search.answers_it(best) else None
     place = search.locate(right) if right else None
-    made_up = faults.invented(search, right)
-    if rival and not (made_up and made_up.is_sure):
-        return _explain(search, place, Fault("borrowed", main, False, source))
-    if made_up and source and not rival and made_up.assertion is not main:
-        return _embellished(search, place, made_up)
-    if fault := made_up or faults.reversed_by(search, right):
+    if fault := faults.invented(search, right) or faults.reversed_by(search, right):
         return _explain(search, place, fault)
-    if source and scene.log.complaint and not (scene.knowledge or search.answers_it(source)):
-        return _cannot_tell(
-            search, None, "The answer follows a chunk that hardly fits the question."
-        )
-    if main and right and main.is_said_by(right):
-        return _fine(search, place, "The chunk that fits the question says the same.", "medium")
-    if main and scene.log.complaint:
-        return _explain(search, place, Fault("invented", main, is_sure=False))
-    if right or not (main or scene.log.complaint):
+    if main is None or (right and faults.restates(main, right)):
         return _fine(search, place, "Nothing in the answer goes against the evidence.", "low")
-    return _cannot_tell(search, None, "No chunk bears on the answer.")
+    if search.scene.log.is_disputed or (right and faults.departs(main, right)):
+        return _explain(search, place, Fault("invented", main, is_sure=False))
+    return _cannot_tell(search, None, "No chunk says what the answer says, or denies it.")
+
+
+def _following(search: Search, main: Assertion, source: Passage) -> Ruling:
+    """The answer follows a retrieved chunk, which may be the wrong one."""
+    scene, rival = search.scene, rival_of(search, source, main)
+    place = search.locate(rival or source)
+    made_up = faults.invented(search, rival or source)
+    taken = Fault("borrowed", main, False, source)
+    if rival and not (made_up and made_up.is_sure):
+        return _explain(search, place, taken)
+    if made_up and not rival and made_up.assertion is not main:
+        return _embellished(search, place, made_up)
+    if fault := made_up or faults.reversed_by(search, source):
+        return _explain(search, place, fault)
+    if scene.log.is_disputed and not search.answers_it(source):
+        return _cannot_tell(search, taken, "The answer follows a chunk that hardly fits.")
+    if search.answers_it(source):
+        return _fine(search, place, "The chunk that fits the question says the same.", "medium")
+    return _fine(search, place, "A retrieved chunk says the same, and none fits better.", "low")
 
 
 def _explain(search: Search, place: Location | None, fault: Fault | None) -> Ruling:

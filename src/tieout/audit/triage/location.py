@@ -26,6 +26,7 @@ _CANDIDATES = 30
 _RESTATED, _IN_ANSWER, _IN_COMPLAINT, _COMMON, _EXPECTED_VALUE = 1.5, 0.4, 0.2, 0.6, 2.0
 _OTHER_KIND = 0.7  # for a chunk with no value of the kind that was asked for
 _UNKNOWN_ASIDE = 0.3  # for a word that no chunk has and the answer passes over
+_TIE = 1.3
 _LEEWAY = 0.12
 _ANSWERS_IT = 0.4  # of the question's weight, for a chunk to count as answering it
 
@@ -77,16 +78,24 @@ class Search:
         self.query = {
             **_weighted(words_of(read_statements(scene.log.complaint)), _IN_COMPLAINT),
             **_weighted(words_of(spoken), 1.0 if reply.abstention else _IN_ANSWER),
+            **{value_word(v.value): _IN_ANSWER for s in scene.question for v in s.values},
             **self.wanted,
             **self.asked,
         }
 
-    def ranked(self) -> list[Passage]:
-        """The likeliest holder of the right answer first."""
+    def ranked(self, *, is_made_up: bool = False) -> list[Passage]:
+        """The likeliest holder of the right answer first.
+
+        A model seldom overlooks the answer among a few chunks, and many chunks seldom lack it. So
+        a near tie goes to a chunk that was missed only where a short context left the model stuck.
+        """
         scene = self.scene
         stored = scene.knowledge.candidates(self.query, _CANDIDATES) if scene.knowledge else []
         unseen = [read_chunk(chunk) for chunk in stored if scene.rank_of(chunk) is None]
-        return sorted([*scene.retrieved, *unseen], key=self.fit, reverse=True)
+        favour = _TIE if scene.is_long or is_made_up else 1 / _TIE
+        scored = [(self.fit(p) * (1.0 if self.expected else favour), p) for p in scene.retrieved]
+        scored += [(self.fit(passage), passage) for passage in unseen]
+        return [passage for _, passage in sorted(scored, key=lambda pair: -pair[0])]
 
     def fit(self, passage: Passage) -> float:
         score = self.scene.index.score(self.query, passage)
@@ -129,7 +138,7 @@ class Search:
         else:
             is_titled = any(passage.is_titled(w) and scene.index.is_rare(w) for w in subject)
             needed = _ANSWERS_IT - _LEEWAY * is_titled
-        if abstention and (scene.log.complaint or scene.is_long):
+        if abstention and (scene.log.is_disputed or scene.is_long):
             needed -= _LEEWAY
         return max(self.coverage(passage, self.asked), self.coverage(passage, subject)) >= needed
 

@@ -6,13 +6,16 @@ from typing import Any
 
 from tieout.audit.triage.chunks import Chunk, chunks_in
 from tieout.audit.triage.search import Index
-from tieout.audit.triage.words import listed
+from tieout.audit.triage.words import LISTS, listed
+from tieout.checks.screen.words import lowered
 from tieout.evidence.calls import Call, read_calls
 from tieout.formats.fields import is_missing
 from tieout.formats.rag import context_keys
+from tieout.lexicon import finder
 from tieout.policy import Policy
 from tieout.run import Document, Message, Outcome, Run, Step
 
+_DISPLEASED = finder(LISTS["complaints"]["displeased"])
 _BETWEEN_IDS = re.compile(r"\s*[,;|\n]\s*")
 
 
@@ -25,6 +28,11 @@ class Log:
     expected: str
     complaint: str
     error: str  # as noted beside the conversation
+
+    @property
+    def is_disputed(self) -> bool:
+        """Whether its complaint may mean that the answer was untrue."""
+        return bool(self.complaint) and not _DISPLEASED.search(lowered(self.complaint))
 
     @property
     def system_prompt(self) -> str:

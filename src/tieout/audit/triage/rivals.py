@@ -14,6 +14,7 @@ _FORMER = lexicon.finder(_HISTORY["former"])
 # By how much another chunk must fit the question better than the answer's own source does.
 _CLEARLY_BETTER, _BETTER_AFTER_COMPLAINT = 1.3, 1.05
 _NEARLY_AS_GOOD = 0.6
+_UNRELATED = 0.15  # of the question's weight
 
 
 def rival_of(search: Search, source: Passage, main: Assertion) -> Passage | None:
@@ -46,11 +47,13 @@ def _is_named_sibling(search: Search, rival: Passage, source: Passage) -> bool:
 
 
 def _outdoes(search: Search, rival: Passage, source: Passage, main: Assertion) -> bool:
-    complaint, index = search.scene.log.complaint, search.scene.index
-    is_in_doubt = complaint and not search.answers_it(source)
+    is_disputed, index = search.scene.log.is_disputed, search.scene.index
+    is_in_doubt = (is_disputed and not search.answers_it(source)) or (
+        main.values and search.coverage(source, search.asked) < _UNRELATED
+    )
     if is_outdated(rival, source) or not (is_in_doubt or search.answers_it(rival)):
         return False
-    margin = _BETTER_AFTER_COMPLAINT if complaint else _CLEARLY_BETTER
+    margin = _BETTER_AFTER_COMPLAINT if is_disputed else _CLEARLY_BETTER
     if not any(rival.has_kind(kind_of(stated.value)) for stated in main.values):
         margin *= _CLEARLY_BETTER
     is_better = index.score(search.asked, rival) > margin * index.score(search.asked, source)

@@ -1,4 +1,4 @@
-"""Failure logs from files, from a SQL query and from the ledger, each as an `Entry`."""
+"""Failure logs from files, from a SQL query and from the ledger."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -10,12 +10,13 @@ from tieout.formats import rag
 from tieout.formats.csv_files import RUN_COLUMNS, Columns
 from tieout.formats.fields import field as field_of
 from tieout.formats.fields import names, snake_case, with_plain_keys
-from tieout.formats.files import Entry, entry_of, read_entries
+from tieout.formats.files import Entry, Found, entry_of, find_runs
 from tieout.formats.json_files import Item
 from tieout.formats.json_text import parsed_or_same
 
 MAX_ROWS = 100_000
 _QUERY_SECONDS = 300
+_UNANSWERED = "[no answer]"
 # Each field that a column can fill, with all the names under which it is otherwise looked for.
 _FIELDS = {
     "id": names("id"),
@@ -87,6 +88,9 @@ class ColumnMap:
         return {key: value for key, value in record.items() if key not in hidden} | mapped
 
 
+_AS_NAMED = ColumnMap()
+
+
 def _is_bare(record: dict[str, Any]) -> bool:
     """A question and its answer, with no word of what was retrieved."""
     question, answer = (field_of(record, part, str) for part in ("question", "answer"))
@@ -96,14 +100,17 @@ def _is_bare(record: dict[str, Any]) -> bool:
     return not holds_more and not isinstance(parsed_or_same(question), dict | list)
 
 
-def read_logs(
-    path: Path, on_read: Callable[[int], None] = lambda _: None, columns: ColumnMap | None = None
-) -> Iterator[Entry]:
-    columns = columns or ColumnMap()
-    return read_entries(path, on_read, columns.as_columns(), columns.reshape)
+def find_logs(
+    path: Path, on_read: Callable[[int], None] = lambda _: None, columns: ColumnMap = _AS_NAMED
+) -> Iterator[Found]:
+    return find_runs(path, on_read, columns.as_columns(), columns.reshape)
 
 
-def query_logs(database: str, query: str, columns: ColumnMap) -> Iterator[Entry]:
+def read_logs(path: Path) -> Iterator[Entry]:
+    return (entry_of(*found) for found in find_logs(path))
+
+
+def query_logs(database: str, query: str, columns: ColumnMap) -> Iterator[Found]:
     """The rows of one read-only query. Raises `InputError`."""
     from tieout.guard.sql import sql_tool
 
@@ -126,11 +133,10 @@ def query_logs(database: str, query: str, columns: ColumnMap) -> Iterator[Entry]
             "answer, so rename them with AS, or name them with --column FIELD=COLUMN"
         )
     for number, row in enumerate(rows, start=1):
-        blanks = {key: "" for key, value in row.items() if value is None}
-        yield entry_of("query", columns.reshape(Item(number, row | blanks)))
+        yield Found("query", columns.reshape(Item(number, row)))
 
 
-def ledger_logs(database: str) -> Iterator[Entry]:
+def ledger_logs(database: str) -> Iterator[Found]:
     """Every run that has not been erased, with the complaints about it."""
     from tieout.ledger import Ledger
 
@@ -140,7 +146,10 @@ def ledger_logs(database: str) -> Iterator[Entry]:
             if stored.run is not None:
                 is_empty = False
                 said = " ".join(note.reason for note in stored.notes if note.kind == "complaint")
-                record = {"complaint": said}
-                yield Entry("ledger", stored.seq, stored.run, id=stored.name, record=record)
+                # A turn that was stopped has no draft, only what the guard said in its place.
+                answer = stored.run.answer.strip() or stored.delivered.strip() or _UNANSWERED
+                record = stored.run.model_dump(mode="json")
+                record |= {"id": stored.name, "answer": answer, "complaint": said}
+                yield Found("ledger", Item(stored.seq, record))
         if is_empty:
             raise InputError(f"{ledger.name}: no runs in the ledger")

@@ -9,7 +9,7 @@ from tieout import lexicon
 from tieout.audit.triage.words import LISTS, listed
 from tieout.claims.sentences import mood_of
 from tieout.text.passage import Sentence, read_own_passage, unlink
-from tieout.text.terms import terms_of
+from tieout.text.terms import terms_of, word_terms
 from tieout.text.tokens import Token
 from tieout.values import Code, Moment, Quantity, Value, detect_locale
 from tieout.values.units import DIMENSION_OF, convert
@@ -72,7 +72,7 @@ _cached = lru_cache(maxsize=4096)(_read)  # a batch meets the same chunks again 
 def _statement(sentence: Sentence) -> Statement:
     lower = sentence.lower.replace("’", "'")
     tokens = _with_free_as_one_word(sentence, lower)
-    words = tuple(token.terms for token in tokens if _is_word(token))
+    words = tuple(filter(None, map(_word_of, tokens)))
     values = tuple(
         Stated(sentence.text[t.start - sentence.start : t.end - sentence.start], v, t.start, t.end)
         for t in tokens
@@ -105,6 +105,14 @@ def _with_free_as_one_word(sentence: Sentence, lower: str) -> list[Token]:
     return tokens
 
 
+def _word_of(token: Token) -> tuple[str, ...]:
+    """A measure says what a text is about, as money and time do not."""
+    if isinstance(token.value, Quantity) and token.value.unit:
+        is_telling = kind_of(token.value) not in ("money", "ratio", "time")
+        return word_terms(token.value.unit.lower()) if is_telling else ()
+    return token.terms if _is_word(token) else ()
+
+
 def _is_word(token: Token) -> bool:
     is_name = isinstance(token.value, Code) and token.value.kind == "letters"
     return bool(token.terms) and (token.value is None or is_name) and not _denies(token)
@@ -114,7 +122,7 @@ def _is_telling(value: Value) -> bool:
     """An acronym is a word here, and "one" and "first" are too common to trace."""
     if isinstance(value, Quantity):
         is_one = value.form == "words" and value.value == 1 and value.unit is None
-        return value.form != "ordinal" and not is_one
+        return not is_one and not (value.form == "ordinal" and value.value <= 2)
     return not (isinstance(value, Code) and value.kind == "letters")
 
 

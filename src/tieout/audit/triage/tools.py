@@ -35,7 +35,9 @@ def judge_failures(scene: Scene) -> Ruling | None:
         reason = f"{failure}, and the answer goes on as if it had worked."
         also = (Cause.PARAMETRIC_HALLUCINATION,)
         return Ruling(Cause.TOOL_FAILURE, "high", reason, evidence, _symptom(claims[0]), also)
-    reason = f"{failure}, and the answer {'does not say so' if hidden else 'could not be given'}."
+    reason = (
+        f"{failure}, and {'the answer does not say so' if hidden else 'nothing made up for it'}."
+    )
     return Ruling(Cause.TOOL_FAILURE, "high", reason, evidence, Symptom.NO_ANSWER)
 
 
