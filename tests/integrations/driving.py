@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -27,14 +28,20 @@ class Delivered:
     answer: Answer | None = None  # where the caller can get one
 
 
+def delivered(output, answer, history, streamed=None, events=()):
+    """For a caller who gets the `Answer`. `history` is in any format."""
+    steps = read_history(history)
+    return Delivered(output, answer.status, answer.run_id, steps, streamed, str(events), answer)
+
+
 class Driver(ABC):
     """One agent, with one adapter, for any number of conversations.
 
     `tools` are plain annotated functions. `output` is a pydantic model for structured answers,
-    which the script gives as JSON text. `mode` is one of `modes`.
+    which the script gives as JSON text. `mode` names a way to call the agent, such as `stream`.
     """
 
-    modes: tuple[str, ...] = ("sync", "async", "stream")
+    keeps_remarks = True  # text beside a call, where it passes the check
 
     def __init__(
         self,
@@ -47,6 +54,15 @@ class Driver(ABC):
     ):
         self.guard, self.model, self.tools = guard, model, tools
         self.mode, self.output = mode, output
+        self.histories: dict[str, Any] = {}
+
+    @cached_property
+    def agent(self) -> Any:
+        return self.build()
+
+    def build(self) -> Any:
+        """The agent, where there is one."""
+        return None
 
     @abstractmethod
     async def ask(self, question: str, conversation: str = "") -> Delivered:

@@ -1,0 +1,143 @@
+"""What only the OpenAI Agents SDK has: handoffs, approvals, run settings, and real clients."""
+
+import asyncio
+
+import pytest
+from agents import (
+    Agent,
+    ModelProvider,
+    OpenAIChatCompletionsModel,
+    RunConfig,
+    RunState,
+    function_tool,
+)
+from openai import AsyncOpenAI
+
+from tests.integrations.drivers.openai_agents import OpenAIAgents, scripted
+from tests.integrations.scenarios import (
+    ASK_REFUND,
+    GOOD,
+    META,
+    NETFLIX,
+    QUESTION,
+    REFUND,
+    REFUNDED,
+    WRONG,
+    calls_of,
+)
+from tests.models.loopback import openai_reply, serving
+from tieout.guard import GuardError
+from tieout.integrations import NoAnswer
+from tieout.integrations.openai_agents import GuardedRunner, answer_of
+from tieout.testing import call
+
+pytestmark = pytest.mark.heavy
+
+
+@pytest.fixture
+def kind():
+    return OpenAIAgents, "async"
+
+
+def run(desk, agent, given=QUESTION, **options):
+    return asyncio.run(GuardedRunner(desk.guard).run(agent, given, **options))
+
+
+def test_the_agent_that_takes_a_handoff_is_guarded(desk):
+    desk.surprises = [RuntimeError("database is locked")]
+    desk.start(call("transfer_to_desk"), META, WRONG, GOOD)
+    front = Agent("front", model=scripted(desk.driver), handoffs=[desk.driver.agent])
+    result = run(desk, front)
+    assert (result.final_output, result.last_agent) == (GOOD, desk.driver.agent)
+
+
+def test_an_agent_that_is_a_tool_does_not_conclude_the_turn(desk):
+    desk.start(call("ask_desk", input=QUESTION), META, GOOD, GOOD)
+    helper = desk.driver.agent.as_tool("ask_desk", "Ask about a stock.")
+    answer = answer_of(run(desk, Agent("front", model=scripted(desk.driver), tools=[helper])))
+    assert [made.name for made in calls_of(answer)] == ["ask_desk"]
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+@pytest.mark.parametrize(
+    ("decision", "surprise", "status"),
+    [
+        ("approve", None, "passed"),
+        ("reject", None, "withheld"),
+        ("approve", TimeoutError(), "stopped"),
+    ],
+)
+def test_a_resumed_run_is_still_guarded(desk, is_saved, decision, surprise, status):
+    def wrap(guard, _, refund):
+        return [function_tool(refund, needs_approval=True)]
+
+    desk.surprises = [surprise]
+    agent = desk.start(REFUND, REFUNDED, REFUNDED, wrap=wrap).driver.agent
+    paused = run(desk, agent, ASK_REFUND)
+    assert answer_of(paused) is None
+    state = paused.to_state()
+    if is_saved:
+        state = asyncio.run(RunState.from_json(agent, state.to_json()))
+    getattr(state, decision)(state.get_interruptions()[0])
+    answer = answer_of(run(desk, agent, state))
+    assert answer.status == status
+    assert ("outcome is unknown" in answer.text) == (status == "stopped")
+
+
+def test_the_runs_own_provider_and_filter_are_used(desk):
+    class Provider(ModelProvider):
+        def get_model(self, model_name):
+            return {"house": scripted(desk.driver)}[model_name]
+
+    def add_fact(data):
+        data.model_data.instructions = GOOD
+        return data.model_data
+
+    config = RunConfig(model="house", model_provider=Provider(), call_model_input_filter=add_fact)
+    answer = answer_of(run(desk, desk.start(WRONG, GOOD).driver.agent, run_config=config))
+    assert (answer.status, answer.repaired, config.model) == ("passed", True, "house")
+
+
+def test_a_tool_that_ends_the_run_concludes_the_turn(desk):
+    agent = desk.start(META, NETFLIX).driver.build(tool_use_behavior="stop_on_first_tool")
+    assert answer_of(run(desk, agent)).status == "passed"
+    with pytest.raises(NoAnswer, match="permission"):
+        run(desk, agent)
+
+
+def test_the_tools_own_timeout_is_a_transient_failure(desk):
+    @function_tool(timeout=0.01)
+    async def get_close(ticker: str) -> dict:
+        await asyncio.Event().wait()
+
+    answer = desk.start(META, wrap=lambda *_: [get_close]).ask().answer
+    assert [made.outcome for made in calls_of(answer)] == ["transient", "transient"]
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"previous_response_id": "r"}, {"conversation_id": "c"}, {"auto_previous_response_id": True}],
+)
+def test_history_that_the_provider_keeps_is_refused(desk, option):
+    with pytest.raises(GuardError, match="pass a session"):
+        run(desk, desk.start().driver.agent, **option)
+
+
+def test_the_real_client_takes_a_repair_and_a_replaced_answer(desk):
+    with serving() as server:
+        asked = ("get_close", {"ticker": "META"})
+        server.replies += [openai_reply(WRONG, asked), *map(openai_reply, (WRONG, WRONG, GOOD))]
+        model = OpenAIChatCompletionsModel("m", AsyncOpenAI(base_url=server.url, api_key="none"))
+        runner, agent = GuardedRunner(desk.start().guard), desk.driver.build(model=model)
+
+        async def converse():
+            first = await runner.run(agent, QUESTION)
+            again = [*first.to_input_list(), {"role": "user", "content": "Please try again."}]
+            return first, await runner.run(agent, again)
+
+        first, second = asyncio.run(converse())
+    assert (answer_of(first).status, second.final_output) == ("withheld", GOOD)
+    assert first.context_wrapper.usage.requests == 3
+    sent = server.requests[-1].body["messages"]
+    assert [m["role"] for m in sent] == ["user", "assistant", "tool", "assistant", "user"]
+    assert "$812" not in str(sent)
