@@ -1,0 +1,1 @@
+"""The executive report: results become samples, samples a verdict, and the verdict pages."""
