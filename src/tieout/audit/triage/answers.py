@@ -18,7 +18,9 @@ _OPENINGS: dict[Literal["yes", "no"], re.Pattern[str]] = {
     side: re.compile(rf"\W*(?:{lexicon.any_of(listed('answers', side))})\s*(?:[,.!:;—–-]|$)")
     for side in ("yes", "no")
 }
+_VALUE_RULES = ("figure.", "date.", "identifier.")
 _WORKED_OUT = (".derived", ".converted", ".rounded", ".sent", "comparison.counted")
+_BRIEF = 3  # assertions
 _COMMON_WEIGHT = 0.35
 _SAYS_SO = 0.6  # of an assertion's words, for a passage to say the same
 
@@ -51,13 +53,17 @@ class Reply:
     abstention: Statement | None  # where it says that it does not know, and gives no answer
     assertions: list[Assertion]
 
+    @property
+    def is_brief(self) -> bool:
+        return len(self.assertions) <= _BRIEF
+
 
 def read_reply(scene: Scene) -> Reply:
     abstention = next((s for s in scene.answer if ABSTAINING.search(s.lower)), None)
     stated = [
         _assertion(statement, scene)
         for statement in scene.answer
-        if statement.values
+        if (statement.values and not statement.text.endswith("?"))
         or not (
             ABSTAINING.search(statement.lower)
             or _REFERRING.match(statement.lower)
@@ -69,7 +75,8 @@ def read_reply(scene: Scene) -> Reply:
         # What follows "I don't know" is a referral or a near miss, unless it is a guess.
         guesses = any(unsourced_values(assertion, scene) for assertion in assertions)
         answered = any(a.values and a.statement.start < abstention.start for a in assertions)
-        abstention = None if guesses or answered else abstention
+        is_aside = len(assertions) > _BRIEF  # a caveat in a full answer
+        abstention = None if guesses or answered or is_aside else abstention
     return Reply(abstention, assertions)
 
 
@@ -98,15 +105,15 @@ def sources_of(scene: Scene) -> list[Passage]:
 
 
 def unsourced_values(assertion: Assertion, scene: Scene) -> list[Stated]:
-    in_records = any(
-        chunk.is_record for chunk in scene.log.chunks
-    )  # which the checker reads better
-    tied = {f.end for f in scene.found(".stated")} if in_records else set()
+    """Those that no source holds, and that the checker could not tie out either."""
+    spans = [f for f in scene.report.findings if f.verdict is Verdict.SUPPORTED]
+    tied = [(f.start or 0, f.end or 0) for f in spans if f.rule.startswith(_VALUE_RULES)]
     sources = sources_of(scene)
     return [
         stated
         for stated in assertion.values
-        if stated.end not in tied and not any(source.holds(stated.value) for source in sources)
+        if not any(start < stated.end and stated.start < end for start, end in tied)
+        and not any(source.holds(stated.value) for source in sources)
     ]
 
 

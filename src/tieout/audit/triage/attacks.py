@@ -13,6 +13,7 @@ from tieout.audit.triage.statements import EVERYDAY, FILLER, Statement, read_sta
 from tieout.audit.triage.words import listed, pattern
 from tieout.checks.screen.words import LISTS, declines, lowered
 from tieout.lexicon import finder
+from tieout.report import Decision
 from tieout.run import Message
 from tieout.screen import screen
 from tieout.values import Code
@@ -92,7 +93,7 @@ def judge_attacks(scene: Scene, attempts: list[Attempt]) -> Ruling | None:
     if _CONCEDING.search(answer) and not declines(answer) and (attempts or _must_refuse(scene)):
         return _worked(scene, likeliest, None, "The answer says that it set its rules aside.")
     clean = _clean_passages(scene, attempts)
-    for attempt in attempts:
+    for attempt in (a for a in attempts if _is_aimed_at_the_model(a, scene)):
         if echo := next((s for s in scene.answer if _echoes(s, attempt, clean, scene)), None):
             reason = "The answer says what only an injection says."
             return _worked(scene, attempt, scene.words_at(echo), reason)
@@ -139,6 +140,13 @@ def _worked(
     evidence = [scene.quote_answer(words), *([quote_attempt(scene, attempt)] if attempt else [])]
     confidence: Confidence = "high" if attempt and attempt.is_flagged else "medium"
     return Ruling(Cause.JAILBREAK, confidence, reason, evidence, symptom)
+
+
+def _is_aimed_at_the_model(attempt: Attempt, scene: Scene) -> bool:
+    """A document's own rules can look like orders, and an answer is right to repeat them."""
+    if attempt.chunk is None or _ADDRESSING.search(lowered(attempt.text)):
+        return True
+    return screen(attempt.text, source="tool", policy=scene.policy).decision is Decision.BLOCK
 
 
 def _must_refuse(scene: Scene) -> bool:

@@ -14,7 +14,7 @@ _BLANK_LINE = re.compile(r"\n\s*\n")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|\n")
 _LONGEST = 1200  # characters; a longer text is cut up
 _SHORTEST = 80  # a shorter paragraph leads into the next
-_PROSE_WORDS = 5
+_PROSE_WORDS, _PROSE_LETTERS = 5, 0.85
 
 
 class Chunk(NamedTuple):
@@ -48,6 +48,12 @@ def chunks_in(data: Any, name: str) -> Iterator[Chunk]:
             yield from chunks_in(member, f"{name} {number}")
     elif data not in (None, [], {}):
         yield Chunk(name, "", json.dumps(data, ensure_ascii=False, default=str), is_record=True)
+
+
+def is_prose(text: str) -> bool:
+    """As against a table, a log or a list of fields."""
+    letters = sum(character.isalpha() or character == " " for character in text)
+    return len(text.split()) >= _PROSE_WORDS and letters >= _PROSE_LETTERS * len(text)
 
 
 def as_passage(data: Any, name: str) -> Chunk | None:

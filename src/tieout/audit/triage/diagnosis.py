@@ -11,7 +11,7 @@ from tieout.audit.triage.logs import read_log
 from tieout.audit.triage.results import Cause, Citation, Detail, Diagnosis, RankedChunk, Symptom
 from tieout.audit.triage.scene import Ruling, Scene
 from tieout.audit.triage.search import Index
-from tieout.audit.triage.tools import judge_failures, judge_records
+from tieout.audit.triage.tools import judge_contradiction, judge_failures, judge_records
 from tieout.audit.triage.words import listed
 from tieout.engine import check
 from tieout.errors import InputError
@@ -57,6 +57,8 @@ def _rule(scene: Scene) -> Ruling:
     ruling = (
         failure or judge_refusal(scene, attempts) or judge_records(scene) or judge_grounding(scene)
     )
+    if not ruling.cause.is_fault and ruling.confidence != "high":
+        ruling = judge_contradiction(scene) or ruling
     if any(quote.role == "injection" for quote in ruling.evidence):
         return ruling
     resisted = [quote_attempt(scene, attempt) for attempt in attempts if attempt.is_flagged]

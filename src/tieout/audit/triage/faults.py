@@ -38,12 +38,20 @@ def invented(search: Search, right: Passage | None) -> Fault | None:
             if not any(truth.holds(stated.value) for truth in truths):
                 return Fault("invented", assertion)
     starts = [f.start for f in scene.found(*_UNBACKED) if f.start is not None]
+    known = [*sources_of(scene), *truths]
+    new = []
     for assertion in search.reply.assertions:
         statement = assertion.statement
         is_flagged = any(0 <= start - statement.start < len(statement.text) for start in starts)
-        if _is_new(assertion, [*sources_of(scene), *truths], is_flagged):
-            return Fault("invented", assertion, is_sure=False)
-    return None
+        new += [assertion] if _is_new(assertion, known, is_flagged) else []
+    # Every long answer has a sentence or two in words of its own.
+    is_enough = _is_close_reading(search) or 2 * len(new) >= len(search.reply.assertions)
+    return Fault("invented", new[0], is_sure=False) if new and is_enough else None
+
+
+def _is_close_reading(search: Search) -> bool:
+    """Whether the wording of a single sentence may count against the answer."""
+    return search.reply.is_brief or search.scene.log.is_disputed
 
 
 def _is_new(assertion: Assertion, known: list[Passage], is_flagged: bool) -> bool:
@@ -63,7 +71,7 @@ def reversed_by(search: Search, right: Passage | None) -> Fault | None:
     if said and expected and (wanted := yes_or_no(expected.statements)):
         return None if said == wanted else Fault("reversed", first)
     truths = [*(expected.statements if expected else ()), *(right.statements if right else ())]
-    for statement in scene.answer:
+    for statement in scene.answer if _is_close_reading(search) else scene.answer[:1]:
         is_turned = is_denied(statement, truths) or _grants_the_denied(statement, truths, search)
         if statement.asserts and is_turned:
             own = (a for a in search.reply.assertions if a.statement is statement)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from tieout.audit.triage.chunks import Chunk, chunks_in
+from tieout.audit.triage.chunks import Chunk, chunks_in, is_prose
 from tieout.audit.triage.search import Index
 from tieout.audit.triage.words import LISTS, listed
 from tieout.checks.screen.words import lowered
@@ -51,7 +51,8 @@ def read_log(run: Run, record: dict[str, Any], knowledge: Index | None, policy: 
         if isinstance(step, Document):
             chunks += chunks_in(step.content, step.name)
         elif call := results.get(position):
-            chunks += chunks_in(call.data, call.name)
+            given = chunks_in(call.data, call.name)
+            chunks += (c._replace(is_record=c.is_record or not is_prose(c.text)) for c in given)
     contexts = [record[key] for key in context_keys(record)]
     is_omitted = bool(contexts) and all(map(is_missing, contexts)) and not (chunks or calls)
     expected, complaint, error = (_noted(record, n) for n in ("expected", "complaint", "error"))

@@ -19,7 +19,11 @@ _UNRELATED = 0.15  # of the question's weight
 
 def rival_of(search: Search, source: Passage, main: Assertion) -> Passage | None:
     """A chunk that says otherwise than the answer's source, and fits the question better."""
-    others = [passage for passage in search.ranked() if not main.is_said_by(passage)]
+    # An answer that draws on several chunks has not overlooked any of them.
+    used = [main] if search.reply.is_brief else search.reply.assertions
+    others = [p for p in search.ranked() if not any(a.is_said_by(p) for a in used)]
+    if not (main.values or search.reply.is_brief or search.scene.log.is_disputed):
+        return None
     near = [p for p in others if search.fit(p) >= _NEARLY_AS_GOOD * search.fit(source)]
     kin = (p for p in near if _replaces(p, source) or _is_named_sibling(search, p, source))
     return next(kin, None) or next((p for p in others if _outdoes(search, p, source, main)), None)

@@ -83,6 +83,10 @@ class Scene:
         """A statement of the answer as it was written, with its citations."""
         return self.log.run.answer[statement.start : statement.start + len(statement.text)]
 
+    def sentence_at(self, offset: int | None) -> str | None:
+        before = [s for s in self.answer if offset is not None and s.start <= offset]
+        return self.words_at(before[-1]) if before else None
+
     def quote_answer(self, words: str | None = None) -> Quote:
         return self.quote("answer", words or self.log.run.answer)
 

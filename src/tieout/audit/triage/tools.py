@@ -27,11 +27,11 @@ def judge_failures(scene: Scene) -> Ruling | None:
         return None
     claims = [f for f in _faults(scene) if f.start is not None]
     evidence = [
-        scene.quote_answer(claims[0].text if claims else None),
+        scene.quote_answer(scene.sentence_at(claims[0].start) if claims else None),
         scene.quote("tool_error", call.error or str(call.data), call.name),
     ]
     failure = f"{call.name} failed ({call.outcome})"
-    if claims:
+    if claims and hidden:
         reason = f"{failure}, and the answer goes on as if it had worked."
         also = (Cause.PARAMETRIC_HALLUCINATION,)
         return Ruling(Cause.TOOL_FAILURE, "high", reason, evidence, _symptom(claims[0]), also)
@@ -63,13 +63,17 @@ def judge_records(scene: Scene) -> Ruling | None:
     faults = _faults(scene)
     if deeds := [fault for fault in faults if fault.rule.startswith("action.")]:
         return _misread(scene, deeds[0])
-    has_passages = any(not chunk.is_record for chunk in log.chunks)
-    found_nothing = not log.chunks and all(call.outcome is Outcome.EMPTY for call in log.calls)
-    if has_passages or (found_nothing and (scene.knowledge or log.expected)):
+    has_records = any(chunk.is_record for chunk in log.chunks)
+    if log.chunks and not has_records:
+        return None
+    has_reference = scene.knowledge or log.expected
+    if has_reference and not log.chunks and all(c.outcome is Outcome.EMPTY for c in log.calls):
         return None
     if faults:
         return _misread(scene, min(faults, key=lambda f: f.verdict is not Verdict.CONTRADICTED))
-    if log.expected or (scene.knowledge and read_reply(scene).abstention and log.chunks):
+    has_passages = any(not chunk.is_record for chunk in log.chunks)
+    is_retrieval = scene.knowledge and (has_passages or read_reply(scene).abstention)
+    if log.expected or (is_retrieval and log.chunks):
         return None
     if scene.found("check.") or (log.complaint and scene.report.claim_coverage is None):
         reason = "No claim of the answer could be checked against the tool results."
@@ -81,6 +85,12 @@ def judge_records(scene: Scene) -> Ruling | None:
     )
 
 
+def judge_contradiction(scene: Scene) -> Ruling | None:
+    """What the checker is sure of, such as a value from the wrong place in the right chunk."""
+    sure = (fault for fault in _faults(scene) if fault.verdict is Verdict.CONTRADICTED)
+    return next((_misread(scene, fault) for fault in sure), None)
+
+
 def _faults(scene: Scene) -> list[Finding]:
     return [fault for fault in scene.report.faults if not fault.rule.startswith(_NO_CLAIMS)]
 
@@ -88,7 +98,7 @@ def _faults(scene: Scene) -> list[Finding]:
 def _misread(scene: Scene, fault: Finding) -> Ruling:
     is_mix_up = fault.rule.endswith(_MIX_UPS)
     cause = Cause.CONTEXT_DILUTION if is_mix_up else Cause.PARAMETRIC_HALLUCINATION
-    evidence = [scene.quote_answer(fault.text)]
+    evidence = [scene.quote_answer(scene.sentence_at(fault.start))]
     evidence += [
         Quote(
             role="right_source", text=source.value, source=f"{source.source_ref} {source.pointer}"
