@@ -2,22 +2,33 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tieout.checks.case import Check
-from tieout.cli import options
-from tieout.cli.batch import complain_of, entries_with_progress, print_json
+from tieout.batch.work import Unread
+from tieout.cli import batch, options
+from tieout.cli.jobs import Checked, CheckJob
 from tieout.cli.options import Format
-from tieout.engine import check, check_turns
-from tieout.errors import InputError
-from tieout.formats.files import Entry, read_answer_and_evidence
+from tieout.errors import InputError, LedgerError
+from tieout.formats.files import Found, read_answer_and_evidence
 from tieout.policy import Policy
 from tieout.report import Decision, Report
 from tieout.views.terminal import Screen, Tally, show_headline, show_report, show_tally
+
+if TYPE_CHECKING:
+    from tieout.ledger import Ledger
+
+
+class Output(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    JSONL = "jsonl"
+    HTML = "html"
 
 
 def command(
@@ -37,31 +48,46 @@ def command(
     policy_file: options.PolicyOption = None,
     strict: options.StrictOption = False,
     checks: options.ChecksOption = None,
-    output: options.FormatOption = Format.TEXT,
+    entailment: options.EntailmentOption = False,
+    model: options.ModelOption = None,
+    db: options.LedgerOption = None,
+    output: Annotated[
+        Output, typer.Option("--format", help="How to print the results.")
+    ] = Output.TEXT,
     fail_on: options.FailOnOption = options.FailOn.BLOCK,
+    workers: batch.WorkersOption = 1,
+    scheduler: batch.SchedulerOption = None,
+    resume: batch.ResumeOption = None,
 ) -> None:
     """Tie out saved runs, or a text against data files.
 
     Exit status: 0 fine, 1 the gate failed, 2 bad usage or input that could not be read.
     """
+    tally = Tally()
     with options.usage_errors():
         policy = options.load_policy(options.find_policy(policy_file), strict)
-        extra_checks = options.load_checks(checks)
-        entries = _entries(paths or [], answer, evidence or [])
-    first = list(islice(entries, 2))
-    single = len(first) == 1 and first[0].line is None and not all_turns
-    tally = Tally()
-    results = _results(chain(first, entries), policy, extra_checks, all_turns, tally)
-    if output is Format.TEXT:
-        _print_text(results, in_full=len(first) == 1)
-    else:
-        print_json(map(_as_json, results), output, single)
+        is_page = output is Output.HTML
+        job = CheckJob(
+            (policy,), (*(checks or ()),), entailment, model, all_turns, is_page, bool(db)
+        )
+        runs = _runs(paths or [], answer, evidence or [])
+        first = list(islice(runs, 2))
+        done = batch.results_of(job, chain(first, runs), workers, scheduler, resume)
+        with options.open_ledger(db, create=True) if db else nullcontext() as ledger:
+            results = _recorded(done, ledger, policy, tally)
+            if output is Output.TEXT:
+                _print_text(results, in_full=len(first) == 1)
+            elif is_page:
+                _print_page(results, policy)
+            else:
+                single = len(first) == 1 and first[0].item.line is None and not all_turns
+                batch.print_json(map(_as_json, results), Format(output), single)
     if tally.decisions.total() + tally.unreadable > 1:
-        show_tally(Screen(sys.stdout if output is Format.TEXT else sys.stderr), tally)
-    options.exit_unless_fine(tally.decisions.elements(), tally.unreadable, fail_on)
+        show_tally(Screen(sys.stdout if output is Output.TEXT else sys.stderr), tally)
+    options.exit_unless_fine(tally.decisions, tally.unreadable, fail_on)
 
 
-def _entries(paths: list[Path], answer: Path | None, evidence: list[Path]) -> Iterator[Entry]:
+def _runs(paths: list[Path], answer: Path | None, evidence: list[Path]) -> Iterator[Found]:
     if answer and evidence:
         # An option takes one value, so the further files after --evidence arrive as paths.
         return iter([read_answer_and_evidence(answer, [*evidence, *paths])])
@@ -69,38 +95,36 @@ def _entries(paths: list[Path], answer: Path | None, evidence: list[Path]) -> It
         raise InputError("--answer FILE and --evidence FILE... go together")
     if not paths:
         raise InputError("give a PATH, - for standard input, or --answer with --evidence")
-    return entries_with_progress(paths)
+    return batch.runs_with_progress(paths)
 
 
-def _results(
-    entries: Iterable[Entry], policy: Policy, checks: list[Check], all_turns: bool, tally: Tally
-) -> Iterator[Report | Entry]:
-    """Each report, or in its place the entry that could not be read."""
-    for entry in entries:
-        try:
-            if entry.run is None:
-                raise InputError(entry.error)
-            with options.prints_aside():
-                if all_turns:
-                    reports = check_turns(entry.run, policy=policy, extra_checks=checks)
-                else:
-                    reports = [check(entry.run, policy=policy, extra_checks=checks)]
-        except Exception as error:  # one run must not end the batch
+def _recorded(
+    done: Iterable[list[Checked] | Unread], ledger: "Ledger | None", policy: Policy, tally: Tally
+) -> Iterator[Checked | Unread]:
+    """No report is printed before its run is in the ledger."""
+    for results in done:
+        if isinstance(results, Unread):
             tally.unreadable += 1
-            yield complain_of(entry, error)
+            yield results
             continue
-        for report in reports:
-            if report.id is None:
-                report.origin = entry.origin
-            tally.add(report)
-            yield report
+        for checked in results:
+            if ledger and checked.entry:
+                try:
+                    checked.report.run_id = ledger._append_once(*checked.entry)
+                except LedgerError as error:
+                    if policy.ledger.on_failure == "withhold":
+                        raise
+                    options.complain(f"not recorded: {error}")
+            tally.add(checked.report)
+            yield checked
 
 
-def _print_text(results: Iterable[Report | Entry], in_full: bool) -> None:
+def _print_text(results: Iterable[Checked | Unread], in_full: bool) -> None:
     """In a batch, an answer that passes takes one line."""
     screen = Screen(sys.stdout)
     gap_is_due, count = False, 0
-    for count, report in enumerate((r for r in results if isinstance(r, Report)), start=1):
+    reports: Iterator[Report] = (r.report for r in results if isinstance(r, Checked))
+    for count, report in enumerate(reports, start=1):
         detailed = in_full or report.decision is not Decision.PASS
         with screen.console.capture() as captured:
             if count > 1 and (detailed or gap_is_due):
@@ -112,7 +136,14 @@ def _print_text(results: Iterable[Report | Entry], in_full: bool) -> None:
         print()
 
 
-def _as_json(result: Report | Entry) -> dict[str, Any]:
-    if isinstance(result, Report):
-        return result.to_dict()
+def _print_page(results: Iterable[Checked | Unread], policy: Policy) -> None:
+    from tieout.views.html import html_report
+
+    if checked := [(r.run, r.report) for r in results if isinstance(r, Checked) and r.run]:
+        options.write_utf8([html_report(checked, policy)])
+
+
+def _as_json(result: Checked | Unread) -> dict[str, Any]:
+    if isinstance(result, Checked):
+        return result.report.to_dict()
     return {"id": result.id, "error": result.problem}

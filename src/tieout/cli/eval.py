@@ -9,13 +9,10 @@ import typer
 
 from tieout.audit.evaluation import Evaluator, Scorer
 from tieout.audit.evaluation_text import show_evaluation
-from tieout.cli import options
-from tieout.cli.batch import complain_of, entries_with_progress
+from tieout.batch.work import Unread
+from tieout.cli import batch, options
+from tieout.cli.jobs import EvalJob
 from tieout.cli.options import Format
-from tieout.engine import check
-from tieout.errors import InputError
-from tieout.formats.labels import read_label
-from tieout.run import make_source_ref
 from tieout.views.terminal import Screen
 
 
@@ -30,10 +27,15 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="A second policy to compare with.")
     ] = None,
     checks: options.ChecksOption = None,
+    entailment: options.EntailmentOption = False,
+    model: options.ModelOption = None,
     show: Annotated[
         int, typer.Option(min=0, metavar="N", help="How many misses and false alarms to list.")
     ] = 10,
     output: options.FormatOption = Format.TEXT,
+    workers: batch.WorkersOption = 1,
+    scheduler: batch.SchedulerOption = None,
+    resume: batch.ResumeOption = None,
 ) -> None:
     """Score a policy on labelled runs: catches, false alarms and false blocks.
 
@@ -45,27 +47,16 @@ def command(
         policies = [(name, options.load_policy(path, strict))]
         if against:
             policies.append((str(against), options.load_policy(against)))
-        extra_checks = options.load_checks(checks)
-
-    evaluator = Evaluator([Scorer(name, policy.ref, show) for name, policy in policies])
-    scored = unreadable = 0
-    for entry in entries_with_progress(paths):
-        try:
-            if entry.run is None:
-                raise InputError(entry.error)
-            label = read_label(entry.record or {}, entry.run.answer)
-            with options.prints_aside():
-                reports = [
-                    check(entry.run, policy=p, extra_checks=extra_checks) for _, p in policies
-                ]
-        except Exception as error:  # one run must not end the batch
-            unreadable += 1
-            complain_of(entry, error)
-            continue
-        evaluator.add(
-            entry.origin, label, reports, make_source_ref("", entry.run.steps, entry.run.answer)
-        )
-        scored += 1
+        job = EvalJob(tuple(p for _, p in policies), (*(checks or ()),), entailment, model)
+        evaluator = Evaluator([Scorer(name, policy.ref, show) for name, policy in policies])
+        scored = unreadable = 0
+        runs = batch.runs_with_progress(paths)
+        for done in batch.results_of(job, runs, workers, scheduler, resume):
+            if isinstance(done, Unread):
+                unreadable += 1
+            else:
+                evaluator.add(done.origin, done.label, done.reports, done.fingerprint)
+                scored += 1
 
     if scored and output is Format.TEXT:
         show_evaluation(Screen(sys.stdout), evaluator.result(unreadable, [*map(str, paths)]))

@@ -7,16 +7,19 @@ from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from enum import StrEnum
 from operator import attrgetter
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tieout.checks.case import Check
-from tieout.errors import PolicyError, TieoutError
+from tieout.errors import InputError, PolicyError, TieoutError
 from tieout.policy import Policy
 from tieout.report import Decision
 from tieout.screen.screening import prepare
 from tieout.views.terminal import printable
+
+if TYPE_CHECKING:
+    from tieout.ledger import Ledger
 
 GATE_FAILED, BAD_INPUT = 1, 2
 POLICY_FILE = Path("tieout.toml")
@@ -114,6 +117,34 @@ def _load_check(spec: str) -> Check:
     if not callable(function):
         raise PolicyError(f"--check {spec}: {name} is not callable")
     return function
+
+
+def open_ledger(db: str | None, *, create: bool = False) -> "Ledger":
+    from tieout.ledger import Ledger
+
+    if not db:
+        raise InputError("name the ledger with --ledger DB, or in TIEOUT_LEDGER")
+    return Ledger(db, create=create)
+
+
+@contextmanager
+def damage_fails() -> Iterator[None]:
+    """A ledger that was tampered with is a failed gate, and no mistake of the user's."""
+    from tieout.ledger.chain import DamagedError
+
+    try:
+        yield
+    except DamagedError as error:
+        complain(str(error))
+        raise typer.Exit(GATE_FAILED) from None
+
+
+def write_utf8(pieces: Iterable[str]) -> None:
+    """A file that names its encoding, whatever that of the terminal is."""
+    sys.stdout.flush()
+    for piece in pieces:
+        sys.stdout.buffer.write(piece.encode("utf-8", "replace"))
+    sys.stdout.buffer.flush()
 
 
 def prints_aside() -> AbstractContextManager[object]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from tieout.demo.market import locked, seed
 from tieout.guard import Agent, Answer, Guard, ToolResult, sql_tool
+from tieout.ledger import Ledger
 from tieout.models import Model
 from tieout.policy import Policy
 from tieout.run import ToolCall
@@ -80,15 +81,15 @@ SCENES = (
 )
 
 
-def play(model: Model | None = None) -> Iterator[Take]:
+def play(model: Model | None = None, ledger: Ledger | None = None) -> Iterator[Take]:
     """Each scene in turn. Shadow mode is the agent without the guard: it only watches."""
     with TemporaryDirectory(prefix="tieout-demo-") as folder:
         database = Path(folder, "prices.duckdb")
         seed(database)
         for scene in SCENES:
             with locked(database) if scene.lock else nullcontext():
-                unguarded = _ask(scene, database, model, shadow=True) if scene.compare else None
-                guarded = _ask(scene, database, model, shadow=False)
+                unguarded = _ask(scene, database, model, ledger, True) if scene.compare else None
+                guarded = _ask(scene, database, model, ledger, False)
             yield Take(scene, unguarded, guarded)
 
 
@@ -96,8 +97,12 @@ def makes_own_calls(model: Model) -> bool:
     return bool(getattr(model, "calls_tools", True))
 
 
-def _ask(scene: Scene, database: Path, model: Model | None, *, shadow: bool) -> Answer:
-    guard = Guard(Policy(preset="strict", guard={"shadow": shadow, "retry_wait": 0.1}))
+def _ask(
+    scene: Scene, database: Path, model: Model | None, ledger: Ledger | None, shadow: bool
+) -> Answer:
+    guard = Guard(
+        Policy(preset="strict", guard={"shadow": shadow, "retry_wait": 0.1}), ledger=ledger
+    )
     for function, writes in _tools(database):
         guard.tool(function, writes=writes)
     if model is None:

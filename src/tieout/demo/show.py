@@ -1,5 +1,10 @@
 """The demo in a terminal."""
 
+import importlib.util
+import os
+import shlex
+import shutil
+import sys
 from collections.abc import Iterator
 
 from rich.text import Text
@@ -44,9 +49,24 @@ def show_take(screen: Screen, number: int, take: Take) -> None:
         screen.line(Text(detail, "dim"), lead=Text(f"{'':14}{label:9}", "dim"))
 
 
-def show_closing(screen: Screen) -> None:
+def show_closing(screen: Screen, ledger: str) -> None:
+    """The commands are not wrapped, so that they can be copied."""
+    program = "tieout" if shutil.which("tieout") else _quoted_path(sys.argv[0])
+    where = f"--ledger {_quoted_path(ledger)}"
     screen.line()
     screen.line("To guard an agent of your own, see docs/guard.md.")
+    screen.line("These runs are in a ledger. Trace a figure, or open them in a browser:")
+    commands = [f"{program} trace 42.86% {where}", f"{program} serve {where}"]
+    if not importlib.util.find_spec("fastapi"):
+        pip = "pip" if program == "tieout" else f"{_quoted_path(sys.executable)} -m pip"
+        commands.insert(1, f'{pip} install ".[server]"')
+    for command in commands:
+        screen.console.print(Text(f"  {printable(command)}", "bold"), soft_wrap=True)
+
+
+def _quoted_path(path: str) -> str:
+    shown = path.removeprefix(f"{os.getcwd()}{os.sep}")
+    return f'"{shown}"' if os.name == "nt" else shlex.quote(shown)
 
 
 def _row(screen: Screen, label: str, text: Text | str) -> None:

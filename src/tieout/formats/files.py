@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tieout.errors import InputError
 from tieout.formats import to_run
@@ -47,6 +47,30 @@ class Entry:
         return f"{self.file}{f', line {self.line}' if self.line else ''}: {self.error}"
 
 
+class Found(NamedTuple):
+    """What a file holds for one run, before it is read as one. It can be sent to a worker."""
+
+    file: str
+    item: Item
+
+
+class Patience:
+    """Gives up on a file after so many unreadable runs that it must be of another kind."""
+
+    def __init__(self) -> None:
+        self.abandoned: set[str] = set()
+        self._file, self._errors_in_a_row = "", 0
+
+    def after(self, file: str, *, failed: bool) -> Entry | None:
+        """The entry that says so, when the time has come."""
+        earlier = self._errors_in_a_row if file == self._file else 0
+        self._file, self._errors_in_a_row = file, earlier + 1 if failed else 0
+        if self._errors_in_a_row < MAX_ERRORS_IN_A_ROW:
+            return None
+        self.abandoned.add(file)
+        return Entry(file, error=f"gave up after {MAX_ERRORS_IN_A_ROW:,} unreadable runs in a row")
+
+
 def find_files(paths: Iterable[Path]) -> list[Path]:
     """The paths, with each folder replaced by the files of runs in it and below it."""
     found = []
@@ -70,32 +94,36 @@ def read_items(
     return _items(read_pieces(path, on_read), _suffix(path), columns)
 
 
-def read_entries(
+def find_runs(
     path: Path,
     on_read: Callable[[int], None] = lambda _: None,
     columns: Columns = RUN_COLUMNS,
     reshape: Callable[[Item], Item] = lambda item: item,
-) -> Iterator[Entry]:
-    """Every run of a file. A file with none gives an entry that says so."""
-    name = name_of(path)
-    empty, errors_in_a_row = True, 0
+) -> Iterator[Found]:
+    """Every run of a file. A file with none gives an error that says so."""
+    name, empty = name_of(path), True
     try:
         if path != STDIN and path.is_dir():
             raise InputError(f"the folder has no {', '.join(_SUFFIXES)} files")
         for item in _grouped(read_items(path, on_read, columns)):
-            entry = entry_of(name, reshape(item))
-            yield entry
+            yield Found(name, reshape(item))
             empty = False
-            errors_in_a_row = 0 if entry.run else errors_in_a_row + 1
-            if errors_in_a_row >= MAX_ERRORS_IN_A_ROW:
-                raise InputError(f"gave up after {errors_in_a_row:,} unreadable runs in a row")
         if empty:
             raise InputError("no runs in it")
     except InputError as error:
-        yield Entry(name, error=str(error))
+        yield Found(name, Item(None, None, str(error)))
 
 
-def read_answer_and_evidence(answer: Path, evidence: Iterable[Path]) -> Entry:
+def read_entries(path: Path, on_read: Callable[[int], None] = lambda _: None) -> Iterator[Entry]:
+    patience = Patience()
+    for found in find_runs(path, on_read):
+        yield (entry := entry_of(*found))
+        if notice := patience.after(found.file, failed=entry.run is None):
+            yield notice
+            return
+
+
+def read_answer_and_evidence(answer: Path, evidence: Iterable[Path]) -> Found:
     """A text and the data files behind it, as a run. Raises `InputError`."""
     text = read_text(answer)
     documents = []
@@ -106,7 +134,7 @@ def read_answer_and_evidence(answer: Path, evidence: Iterable[Path]) -> Entry:
             raise InputError(f"{name_of(path)}: the evidence file is empty")
         documents.append(Document(name=name_of(Path(path.name)), content=content))
     run = Run(id=name_of(Path(answer.name)), steps=tuple(documents), answer=text)
-    return entry_of(name_of(answer), Item(None, run))
+    return Found(name_of(answer), Item(None, run))
 
 
 def _suffix(path: Path) -> str:

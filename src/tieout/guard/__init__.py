@@ -5,6 +5,7 @@ from tieout.guard.agent import Agent
 from tieout.guard.answer import Answer, Event, HardStop
 from tieout.guard.guard import Guard
 from tieout.guard.result import ToolResult
+from tieout.guard.sampling import SampledCheck
 from tieout.guard.sql import sql_tool
 from tieout.guard.state import Next
 from tieout.guard.turn import Turn
@@ -17,6 +18,7 @@ __all__ = [
     "GuardError",
     "HardStop",
     "Next",
+    "SampledCheck",
     "ToolResult",
     "Turn",
     "sql_tool",

@@ -170,9 +170,9 @@ class Turn:
                 self._state.close(attempt, course, course.origin.call.id)
 
     def _leave(self, error: BaseException | None) -> Steps[bool]:
-        if isinstance(error, Exception) and not (self.stopped and _is_stop(error)):
+        if isinstance(error, Exception) and not (self.stopped and is_stop(error)):
             yield from record_unfinished(self._state)
-        if not self.stopped or (error is not None and not _is_stop(error)):
+        if not self.stopped or (error is not None and not is_stop(error)):
             return False
         yield from conclude_stopped(self._state)
         return True
@@ -216,7 +216,7 @@ class Turn:
         return ask if repair else None
 
 
-def _is_stop(error: BaseException | None) -> bool:
+def is_stop(error: BaseException | None) -> bool:
     """Also a stop that a framework or a task group has wrapped in an exception of its own."""
     for _ in range(_MAX_CAUSES):
         if not isinstance(error, Exception):
@@ -224,6 +224,6 @@ def _is_stop(error: BaseException | None) -> bool:
         if isinstance(error, HardStop):
             return True
         if isinstance(error, ExceptionGroup):
-            return all(map(_is_stop, error.exceptions))
+            return all(map(is_stop, error.exceptions))
         error = error.__cause__ or error.__context__
     return False

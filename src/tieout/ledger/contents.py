@@ -27,18 +27,18 @@ class Outturn:
     run: Run
     reports: Sequence[Report]
     delivered: str
-    status: Status
-    shadow: bool
-    events: Sequence[Happening]
-    latency_ms: float | None
-    at: datetime
+    status: Status = "checked"
+    shadow: bool = False
+    events: Sequence[Happening] = ()
+    latency_ms: float | None = None
+    at: datetime | None = None
     redacted: bool = False
 
 
 def run_entry(turn: Outturn, policy: Policy) -> Draft:
     # Ids begin with the time, so that the index on them only ever grows at its end.
     run_id = f"{time.time_ns() // 1_000_000:011x}{secrets.token_hex(7)}"
-    run, at = turn.run, turn.at.astimezone(UTC)
+    run, at = turn.run, (turn.at or datetime.now(UTC)).astimezone(UTC)
     decision = turn.reports[-1].decision if turn.reports else None
     queued = _queue_reason(run_id, turn, policy)
     counts = measure(run, turn.reports, turn.delivered, turn.status, turn.shadow, turn.latency_ms)

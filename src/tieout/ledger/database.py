@@ -49,14 +49,20 @@ class Database:
                 yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
-        """Commits durably at the end. Its first statement must lock the head."""
+    def writing(self, *, ping: bool = False) -> Iterator[sa.Connection]:
+        """Commits durably at the end. Its first statement must lock the head.
+
+        The connection is kept between writes, and with `ping` replaced if it has died meanwhile.
+        """
         with self._explained():
             self._prepare()
             # Threads queue here, because SQLite would have them sleep and try again.
             if not self._write_lock.acquire(timeout=_PATIENCE):
                 raise LedgerError(f"other writers have held it for {_PATIENCE} seconds")
             try:
+                if ping and self._writer and not self.is_sqlite:
+                    self._writer.close()  # the pool tests it before it hands it out again
+                    self._writer = None
                 connection = self._writer = self._writer or self._engine.connect()
                 with connection.begin():
                     if self.is_sqlite:

@@ -4,10 +4,11 @@ import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from dataclasses import replace
+from datetime import date, datetime
 from itertools import groupby, islice
 from os import PathLike
-from typing import Self
+from typing import Any, Self
 
 import sqlalchemy as sa
 
@@ -18,7 +19,7 @@ from tieout.ledger.chain import DamagedError, Draft, Entry
 from tieout.ledger.checkpoints import Checkpoint, KeyFile, sign
 from tieout.ledger.database import ConnectionLostError, Database
 from tieout.ledger.keys import EVERY_RUN, QUEUED, REVIEWED, id_key
-from tieout.ledger.lookup import BLOCK, Lookup, histories_in, read_block
+from tieout.ledger.lookup import BLOCK, Lookup
 from tieout.ledger.receipts import Receipt, make_receipt
 from tieout.ledger.records import Happening, Listing, Status, StoredRun, Traced
 from tieout.ledger.redaction import redacted, without_quotations
@@ -70,22 +71,27 @@ class Ledger:
 
         `delivered` defaults to the run's answer, and `at`, when the run took place, to now.
         """
-        policy = policy or _DEFAULT_POLICY
+        drafts = [reports] if isinstance(reports, Report) else reports
         turn = contents.Outturn(
-            within_limits(run),
-            [reports] if isinstance(reports, Report) else reports,
+            run,
+            drafts,
             run.answer if delivered is None else delivered,
             status,
             shadow,
             events,
             latency_ms,
-            at or datetime.now(UTC),
+            at,
         )
-        draft = contents.run_entry(redacted(turn, policy), policy)
+        draft = entry_for(turn, policy or _DEFAULT_POLICY)
         with suppress(ConnectionLostError), self._database.writing() as connection:
             store.append(connection, store.lock_head(connection), draft)
             return draft.run_id
-        with self._database.writing() as connection:  # once more, as after a server's restart
+        return self._append_once(*draft)
+
+    def _append_once(self, *parts: Any) -> str:
+        """For an entry that may be there already: a commit was cut off, or a batch resumes."""
+        draft = Draft(*parts)
+        with self._database.writing(ping=True) as connection:
             last = store.lock_head(connection)
             if not store.has_run(connection, draft.run_id):
                 store.append(connection, last, draft)
@@ -137,9 +143,7 @@ class Ledger:
             last = connection.execute(sa.select(head.c.seq)).scalar_one()
         for block in range(last // BLOCK + 1):
             with self._database.reading() as connection:
-                run_ids = [
-                    history[0].run_id for history in histories_in(read_block(connection, block))
-                ]
+                run_ids = store.runs_in_block(connection, block, last)
             for start in range(0, len(run_ids), _RUNS_AT_ONCE):
                 with self._database.reading() as connection:
                     found = store.read_histories(connection, run_ids[start : start + _RUNS_AT_ONCE])
@@ -152,6 +156,7 @@ class Ledger:
         decision: Decision | str | None = None,
         status: Status | None = None,
         queued: bool = False,
+        reviewed: bool = False,
         before: int | None = None,
         limit: int = 50,
     ) -> list[Listing]:
@@ -162,6 +167,7 @@ class Ledger:
         filters = {f"decision:{decision}"} if decision else set()
         filters |= {f"status:{status}"} if status else set()
         filters |= {QUEUED} if queued else set()
+        filters |= {REVIEWED} if reviewed else set()
         choices = [set[str]()]
         if text := text.strip():
             sought = Sought(text)
@@ -254,15 +260,17 @@ class Ledger:
         self.close()
 
     def _note(self, run_id: str, entry: Callable[[Sequence[Entry]], Draft]) -> None:
-        # An idle writer's connection may have died, and nothing is lost by finding that out first.
-        with suppress(ConnectionLostError), self._database.writing() as connection:
-            store.lock_head(connection)
-        with self._database.writing() as connection:
+        with self._database.writing(ping=True) as connection:
             last = store.lock_head(connection)
             history = _history(connection, run_id)
             if history[0].content is None:
                 raise LedgerError(f"the run {run_id} was erased")
             store.append_note(connection, last, history, entry(history))
+
+
+def entry_for(turn: contents.Outturn, policy: Policy) -> Draft:
+    plain = replace(turn, run=within_limits(turn.run))
+    return contents.run_entry(redacted(plain, policy), policy)
 
 
 def _is_run_id(text: str) -> bool:

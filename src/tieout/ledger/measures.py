@@ -10,9 +10,9 @@
 | `dont_know`, `escalated` | the answer says that it does not know; a person must take over |
 | `calls:TOOL`, `failures:TOOL` | attempts in the turn; those that failed |
 | `rule:ID` | runs with that fault in any draft |
-| `timed`, `latency_ms`, `latency:LIMIT` | timed runs; their sum; those in the bucket up to LIMIT ms |
+| `timed`, `latency_ms`, `latency:LIMIT` | timed runs; their sum; those in a bucket, up to LIMIT |
 | `queued` | runs that wait for a review |
-| `reviewed`, `confirmed:KIND` | runs with a review; those whose latest found a hallucination |
+| `reviewed`, `confirmed:KIND` | runs with a review; those whose latest found a fault |
 | `complaints:KIND`, `erased` | complaints; erased runs |
 """
 

@@ -12,6 +12,8 @@ from tieout.ledger.checkpoints import Checkpoint
 from tieout.ledger.lookup import BLOCK
 from tieout.ledger.schema import counts, entries, head
 
+_EMPTIED = "was emptied, and no erasure is recorded"
+
 
 class Verification(BaseModel):
     """Whether a ledger or a receipt is as it was written."""
@@ -38,23 +40,21 @@ def verify(connection: sa.Connection, checkpoints: Sequence[Checkpoint]) -> Veri
     ).one()
     walk = Walk(origin_of(str(ledger_id)))
     try:
+        if any(checkpoint.ledger_id != ledger_id for checkpoint in checkpoints):
+            raise FaultError(None, "a checkpoint is of another ledger, or this one was replaced")
         _follow_chain(connection, walk, checkpoints)
         if not isinstance(last, int) or last > walk.seq:
             raise FaultError(walk.seq + 1, f"was removed: the ledger had {last} entries")
         if (last, last_hash) != (walk.seq, walk.hash):
             raise FaultError(min(last + 1, walk.seq) or None, "does not match the ledger's head")
         for checkpoint in checkpoints:
-            if checkpoint.ledger_id != ledger_id:
-                raise FaultError(
-                    None, "a checkpoint is of another ledger, or this one was replaced"
-                )
             if checkpoint.seq > walk.seq:
                 raise FaultError(walk.seq + 1, f"was removed: a checkpoint saw {checkpoint.seq}")
         walk.expect_erasures_recorded()
         _compare_postings(connection, walk)
         _compare_counts(connection, last // BLOCK)
     except FaultError as fault:
-        return walk.result(str(ledger_id), fault)
+        return walk.result(str(ledger_id), _earliest(connection, walk, fault))
     result = walk.result(ledger_id)
     result.vouched_to = max((checkpoint.seq for checkpoint in checkpoints), default=0)
     return result
@@ -67,17 +67,17 @@ class Walk:
         self.seq, self.hash = seq, previous
         self.notes: dict[str, list[Entry]] = defaultdict(list)
         self._taken = self._erased = 0
-        self._emptied: dict[int, str] = {}  # that no erasure has accounted for yet
+        self.emptied: dict[int, str] = {}  # that no erasure has accounted for yet
 
     def take(self, entry: Entry) -> None:
         if fault := fault_in(entry, self.hash):
             raise FaultError(entry.seq, fault)
         if entry.summary is None or entry.content is None:
             is_all_gone = entry.summary is None and entry.content is None
-            self._emptied[entry.seq] = entry.run_id if is_all_gone else ""
+            self.emptied[entry.seq] = entry.run_id if is_all_gone else ""
         header = decode(entry.header)
         for seq in header.get("erases", ()):
-            if self._emptied.pop(seq, None) != entry.run_id:
+            if self.emptied.pop(seq, None) != entry.run_id:
                 raise FaultError(seq, "was edited: it was erased, and holds content again")
         if header["kind"] != "run":
             self.notes[entry.run_id].append(entry._replace(content=None))
@@ -86,8 +86,8 @@ class Walk:
         self.seq, self.hash = entry.seq, entry.hash
 
     def expect_erasures_recorded(self) -> None:
-        if self._emptied:
-            raise FaultError(min(self._emptied), "was emptied, and no erasure is recorded")
+        if self.emptied:
+            raise FaultError(min(self.emptied), _EMPTIED)
 
     def result(self, ledger_id: str, fault: FaultError | None = None) -> Verification:
         return Verification(
@@ -118,6 +118,15 @@ def _follow_chain(connection: sa.Connection, walk: Walk, checkpoints: Sequence[C
                 since = f"at or after entry {vouched_to + 1}"
                 raise FaultError(entry.seq, f"is not what a checkpoint saw: rewritten {since}")
             vouched_to = entry.seq if entry.seq in signed else vouched_to
+
+
+def _earliest(connection: sa.Connection, walk: Walk, fault: FaultError) -> FaultError:
+    """The record of an erasure may lie beyond the break. Without one, that fault came first."""
+    for seq, run_id in sorted(walk.emptied.items()):
+        headers = connection.scalars(sa.select(entries.c.header).where(entries.c.run_id == run_id))
+        if seq < (fault.entry or 0) and not any('"erases"' in str(header) for header in headers):
+            return FaultError(seq, _EMPTIED)
+    return fault
 
 
 def _compare_postings(connection: sa.Connection, walk: Walk) -> None:

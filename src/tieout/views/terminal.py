@@ -187,7 +187,7 @@ def _show_finding(screen: Screen, entry: _Marked) -> None:
     indent = " " * lead.cell_len
     screen.line(Text.assemble((words, "bold"), (f"({rule})", "dim")), lead=lead)
     screen.line(one_line(finding.reason, 1000), lead=indent)
-    details = [("evidence", _source(source)) for source in finding.sources[:_MAX_SOURCES]]
+    details = [("evidence", describe_source(source)) for source in finding.sources[:_MAX_SOURCES]]
     if len(finding.sources) > _MAX_SOURCES:
         details.append(("evidence", f"and {len(finding.sources) - _MAX_SOURCES:,} more"))
     details.append(("formula", one_line(finding.formula or "")))
@@ -197,7 +197,7 @@ def _show_finding(screen: Screen, entry: _Marked) -> None:
             screen.line(detail, lead=Text(f"{indent}{label + ':':11}", "dim"))
 
 
-def _source(source: Source) -> str:
+def describe_source(source: Source) -> str:
     label = f" ({one_line(source.label, 80)})" if source.label else ""
     place = one_line(f"{source.source_ref} {source.pointer}")
     return f"{one_line(source.value)}{label} at {place}".lstrip()
