@@ -142,7 +142,12 @@ def test_long_evidence_is_excerpted_and_the_finding_says_so(source):
     filler = " ".join(f"Lorry {n} left the depot at dawn." for n in range(300))
     evidence = source(f"{filler} The insurer refunds visits to an optician. {filler}")
     model = saying("supported", "refunds visits to an optician")
-    report = read(model, PARAPHRASE, evidence, policy=Policy(llm={"max_evidence_chars": 1000}))
+    report = read(
+        model,
+        PARAPHRASE,
+        evidence,
+        policy=Policy(llm={"max_evidence_chars": 1000, "checks": ["claims"]}),
+    )
     assert len(model.shown[0]) < 2000
     assert rules_of(report) == ["llm.supported"]
     assert "only the closest passages" in report.findings[0].reason
