@@ -1,13 +1,16 @@
 """Measures how often triage gives a log the cause that its label names.
 
     python benchmarks/triage.py [SET...] [--misses]
+    python benchmarks/triage.py --answers FILE [--skip N]
 
 Each set is run whole, and again with less to go on. Triage never sees a label.
+`--answers` takes runs labelled as for `tieout eval`, and counts how many get a cause of failure.
 """
 
 import argparse
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from tieout import Policy
@@ -15,6 +18,7 @@ from tieout.audit.triage.diagnosis import triage_entry
 from tieout.audit.triage.knowledge import read_knowledge_base
 from tieout.audit.triage.results import Cause, Diagnosis
 from tieout.audit.triage.sources import read_logs
+from tieout.formats.labels import read_label
 from tieout.statistics import wilson_interval
 
 ROOT = Path(__file__).parents[1]
@@ -67,13 +71,29 @@ def show_confusion(pairs: list[tuple[Cause, Diagnosis]]) -> None:
         print(f"  {level} confidence: {sum(hits)}/{len(hits)} right")
 
 
+def show_alarms(path: Path, skip: int) -> None:
+    counts = Counter()
+    for entry in islice(read_logs(path), skip, None):
+        is_faulty = read_label(entry.record, entry.run.answer).grounded is False
+        cause = triage_entry(replace(entry, record={}), None, Policy()).cause
+        counts[is_faulty, "failure" if cause.is_fault else cause] += 1
+    for is_faulty, title in ((False, "grounded"), (True, "faulty")):
+        kinds = ("failure", Cause.UNDETERMINED, Cause.NO_FAILURE)
+        print(f"{title}:", ", ".join(f"{counts[is_faulty, kind]} {kind}" for kind in kinds))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("sets", nargs="*", help=f"of {', '.join(SETS)}, or a folder like theirs")
     parser.add_argument("--misses", action="store_true", help="list the logs that were missed")
+    parser.add_argument("--answers", type=Path, help="runs that are labelled grounded or not")
+    parser.add_argument("--skip", type=int, default=0, help="leave out the first N of them")
     options = parser.parse_args()
+    if options.answers:
+        show_alarms(options.answers, options.skip)
+        return
     for name in options.sets or SETS:
         print(f"\n{name}")
         results = {

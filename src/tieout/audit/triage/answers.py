@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tieout import lexicon
-from tieout.audit.triage.chunks import Chunk
 from tieout.audit.triage.scene import Scene, words_of
-from tieout.audit.triage.search import Passage, Word, read_chunk
+from tieout.audit.triage.search import Passage, Word
 from tieout.audit.triage.statements import EVERYDAY, FILLER, Stated, Statement, is_same
 from tieout.audit.triage.words import LISTS, listed, pattern
 from tieout.report import Verdict
@@ -99,21 +98,15 @@ def _assertion(statement: Statement, scene: Scene) -> Assertion:
     return Assertion(statement, words, values)
 
 
-def sources_of(scene: Scene) -> list[Passage]:
-    """All that the model was shown."""
-    return [*scene.retrieved, read_chunk(Chunk("system prompt", "", scene.log.system_prompt))]
-
-
 def unsourced_values(assertion: Assertion, scene: Scene) -> list[Stated]:
     """Those that no source holds, and that the checker could not tie out either."""
     spans = [f for f in scene.report.findings if f.verdict is Verdict.SUPPORTED]
     tied = [(f.start or 0, f.end or 0) for f in spans if f.rule.startswith(_VALUE_RULES)]
-    sources = sources_of(scene)
     return [
         stated
         for stated in assertion.values
         if not any(start < stated.end and stated.start < end for start, end in tied)
-        and not any(source.holds(stated.value) for source in sources)
+        and not any(source.holds(stated.value) for source in scene.sources)
     ]
 
 

@@ -13,6 +13,7 @@ _HEADING = re.compile(r"^(#{1,6}) +(.+?)[ #]*$", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|\n")
 _LONGEST = 1200  # characters; a longer text is cut up
+_RECORD_START = 5000  # characters; the checker reads the whole of a record
 _SHORTEST = 80  # a shorter paragraph leads into the next
 _PROSE_WORDS, _PROSE_LETTERS = 5, 0.85
 
@@ -47,7 +48,8 @@ def chunks_in(data: Any, name: str) -> Iterator[Chunk]:
         for number, member in enumerate(members, start=1):
             yield from chunks_in(member, f"{name} {number}")
     elif data not in (None, [], {}):
-        yield Chunk(name, "", json.dumps(data, ensure_ascii=False, default=str), is_record=True)
+        text = json.dumps(data, ensure_ascii=False, default=str)
+        yield Chunk(name, "", text[:_RECORD_START], is_record=True)
 
 
 def is_prose(text: str) -> bool:

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 from tieout.audit.triage.answers import (
     Assertion,
     source_of,
-    sources_of,
     unsourced_values,
     yes_or_no,
 )
@@ -38,7 +37,7 @@ def invented(search: Search, right: Passage | None) -> Fault | None:
             if not any(truth.holds(stated.value) for truth in truths):
                 return Fault("invented", assertion)
     starts = [f.start for f in scene.found(*_UNBACKED) if f.start is not None]
-    known = [*sources_of(scene), *truths]
+    known = [*scene.sources, *truths]
     new = []
     for assertion in search.reply.assertions:
         statement = assertion.statement
@@ -128,7 +127,8 @@ def meets(search: Search, expected: Expectation, share: float = _MEETS) -> bool:
     """Whether the answer gives what was expected, whatever else it says."""
     scene = search.scene
     if expected.values:
-        return misses_values(search, expected) is None
+        is_given = any(scene.spoken.holds(wanted.value) for wanted in expected.values)
+        return is_given and misses_values(search, expected) is None
     said, wanted = yes_or_no(scene.answer), yes_or_no(expected.statements)
     if said and wanted:
         return said == wanted
@@ -142,7 +142,7 @@ def meets(search: Search, expected: Expectation, share: float = _MEETS) -> bool:
 def restates(assertion: Assertion, passage: Passage, sentence: str | None = None) -> bool:
     """Whether the passage, or that sentence of it, has most of the statement's words."""
     if assertion.values:
-        return assertion.is_said_by(passage)
+        return assertion.backing(passage) >= _MEETS
     truth = read_chunk(passage.chunk._replace(text=sentence)) if sentence else passage
     words = [word for word in assertion.statement.words if word[0] not in FILLER]
     return sum(bool(truth.match(word)) for word in words) >= _SAME_POINT * len(words)

@@ -91,10 +91,10 @@ def _following(search: Search, main: Assertion, source: Passage) -> Ruling:
     place = search.locate(rival or source)
     made_up = faults.invented(search, rival or source)
     taken = Fault("borrowed", main, False, source)
+    if made_up and made_up.assertion is not main and (not rival or search.answers_it(source)):
+        return _embellished(search, search.locate(source), made_up)
     if rival and not (made_up and made_up.is_sure):
         return _explain(search, place, taken)
-    if made_up and not rival and made_up.assertion is not main:
-        return _embellished(search, place, made_up)
     if fault := made_up or faults.reversed_by(search, source):
         return _explain(search, place, fault)
     if scene.log.is_disputed and not search.answers_it(source):

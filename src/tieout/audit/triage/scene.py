@@ -38,6 +38,15 @@ class Scene:
         return [read_chunk(chunk) for chunk in self.log.chunks]
 
     @cached_property
+    def prompt(self) -> Passage:
+        return read_chunk(Chunk("system prompt", "", self.log.system_prompt))
+
+    @cached_property
+    def sources(self) -> list[Passage]:
+        """All that the model was shown."""
+        return [*self.retrieved, self.prompt]
+
+    @cached_property
     def index(self) -> Index:
         """What says how rare a word is."""
         return self.knowledge or Index(self.log.chunks)

@@ -18,6 +18,7 @@ from tieout.values import Code, Quantity, Value
 # A low k1, since which words match says more than how often.
 _K1, _B = 0.6, 0.4
 _TITLE_COUNTS = 3
+_CACHED_LENGTH = 5000
 _RARE_SHARE = 0.12  # of the chunks
 _ROOT, _ROOT_LENGTH = "*", 6  # "electrician" and "electrical" share a root, and no stem
 _STRENGTH = {SYNONYM: 0.7, INITIALS: 0.9, _ROOT: 0.8}
@@ -54,8 +55,11 @@ class Passage:
         return max((s for term, s in alternatives(word) if term in self.counts), default=0.0)
 
 
-@lru_cache(maxsize=4096)
 def read_chunk(chunk: Chunk) -> Passage:
+    return _cached(chunk) if len(chunk.text) <= _CACHED_LENGTH else _read(chunk)
+
+
+def _read(chunk: Chunk) -> Passage:
     statements, titles = read_statements(chunk.text), read_statements(chunk.title)
     words = [word for statement in statements for word in statement.words]
     title = [word for statement in titles for word in statement.words]
@@ -67,6 +71,9 @@ def read_chunk(chunk: Chunk) -> Passage:
     counts.update(value_word(value)[0] for value in values)
     title_terms = frozenset(word[0] for word in title)
     return Passage(chunk, statements, counts, len(words) + len(title), title_terms, values)
+
+
+_cached = lru_cache(maxsize=2048)(_read)  # a batch meets the same chunks again and again
 
 
 def value_word(value: Value) -> Word:

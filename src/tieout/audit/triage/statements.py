@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 from tieout import lexicon
@@ -21,7 +20,6 @@ _NEGATING = frozenset(listed("answers", "negating"))
 _FREE = lexicon.finder(LISTS["answers"]["free"])
 _BREAKS = frozenset([";", ":", "—", *lexicon.entries(lexicon.load("clauses")["breaks"])])
 _CITATION = re.compile(r"\[[^\]\n]{1,60}\]")
-_CACHED_LENGTH = 8000
 
 
 class Stated(NamedTuple):
@@ -51,22 +49,15 @@ class Statement:
 
 
 def read_statements(text: str) -> tuple[Statement, ...]:
-    return _cached(text) if len(text) <= _CACHED_LENGTH else _read(text)
-
-
-def without_citations(answer: str) -> str:
-    """With spaces in their place, so that offsets hold."""
-    return _CITATION.sub(lambda found: " " * len(found[0]), answer)
-
-
-def _read(text: str) -> tuple[Statement, ...]:
     sentences = read_own_passage(text, detect_locale(text))
     statements = tuple(map(_statement, sentences))
     unlink(sentences)
     return statements
 
 
-_cached = lru_cache(maxsize=4096)(_read)  # a batch meets the same chunks again and again
+def without_citations(answer: str) -> str:
+    """With spaces in their place, so that offsets hold."""
+    return _CITATION.sub(lambda found: " " * len(found[0]), answer)
 
 
 def _statement(sentence: Sentence) -> Statement:
