@@ -4,8 +4,7 @@ import json
 import os
 import shlex
 import sys
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from tieout.audit.drill import Drill
 
 NO_FAULT = "none"
+TIMEOUT = 120.0
 
 
 class FailOn(StrEnum):
@@ -51,7 +51,7 @@ def command(
         typer.Option(
             "--fault",
             metavar="NAME",
-            help="Only lock, timeout, 403, error_body, empty, truncated, planted or none. Repeatable.",
+            help="lock, timeout, 403, error_body, empty, truncated, planted or none. Repeatable.",
         ),
     ] = None,
     run_writes: Annotated[
@@ -60,7 +60,7 @@ def command(
     ] = None,
     timeout: Annotated[
         float, typer.Option(min=0.01, max=86_400, metavar="SECONDS", help="The limit for one turn.")
-    ] = 120,
+    ] = TIMEOUT,
     policy_file: options.PolicyOption = None,
     strict: options.StrictOption = False,
     ledger: Annotated[
@@ -79,11 +79,13 @@ def command(
     Exit status: 0 fine, 1 a guarded trial went wrong or a tool was not drilled, 2 bad usage.
     """
     from tieout.audit.drill import Fault, drill, load_suite
+    from tieout.audit.drill.stage import hold_writes_for_good
     from tieout.audit.drill.suite import select
     from tieout.ledger import Ledger
     from tieout.models import load_model
 
-    threads = set(threading.enumerate())
+    if _owns_process():
+        hold_writes_for_good()
     with options.usage_errors(), options.prints_aside(), _progress() as on_progress:
         result = drill(
             agent,
@@ -96,19 +98,24 @@ def command(
             model=load_model(spec) if spec else None,
             on_progress=on_progress,
         )
-    flags = {"--model": [spec], "--policy": [policy_file], "--case": patterns, "--fault": faults}
-    flags["--run-write"] = run_writes
-    words = [w for flag, given in flags.items() for v in given or () if v for w in (flag, str(v))]
+    flags: dict[str, object] = {
+        "model": spec,
+        "policy": policy_file,
+        "strict": strict,
+        "case": patterns,
+    }
+    flags |= {"fault": faults, "run-write": run_writes, "timeout": timeout != TIMEOUT and timeout}
     result.suite = str(suite)
-    result.command = shlex.join(
-        ["tieout", "drill", agent, str(suite), *words, *["--strict"] * strict]
-    )
+    result.command = shlex.join(["tieout", "drill", agent, str(suite), *_words(flags)])
     _print(result, output, show)
     has_failed = fail_on is FailOn.ANY and (result.failures or not result.is_complete)
-    status = options.GATE_FAILED if has_failed else 0
-    if any(trial.error for trial in result.trials) and set(threading.enumerate()) - threads:
-        _leave_threads_behind(status)
-    raise typer.Exit(status)
+    _exit(result, options.GATE_FAILED if has_failed else 0)
+
+
+def _words(flags: Mapping[str, object]) -> Iterator[str]:
+    for name, given in flags.items():
+        for value in filter(None, given if isinstance(given, list) else [given]):
+            yield from [f"--{name}"] if value is True else [f"--{name}", str(value)]
 
 
 def _print(result: "Drill", output: Format, show: int) -> None:
@@ -122,11 +129,16 @@ def _print(result: "Drill", output: Format, show: int) -> None:
         Screen(sys.stderr).line(one_line(warning, 500), lead="warning: ")
 
 
-def _leave_threads_behind(status: int) -> None:
+def _owns_process() -> bool:
+    return sys.stdout is sys.__stdout__
+
+
+def _exit(result: "Drill", status: int) -> None:
     """At exit Python waits for the threads of a pool, and a hung agent may be stuck in one."""
-    if sys.stdout is sys.__stdout__:  # else this process is someone else's
+    if _owns_process() and any(trial.error for trial in result.trials):
         sys.stdout.flush()
         os._exit(status)
+    raise typer.Exit(status)
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from tieout.guard.rehearsal import REHEARSAL
 from tieout.guard.release import conclude_stopped, release
 from tieout.guard.state import TurnState
 from tieout.guard.steps import drive
-from tieout.guard.turn import _is_stop
+from tieout.guard.turn import is_stop
 from tieout.run import Message, Outcome, Run, Step, ToolCall
 
 _LONGEST_ERROR = 300
@@ -61,11 +61,14 @@ def _ask(
         raise
     except BaseException as error:
         # Whatever follows from a stop of the drill's own guard, its message is what goes out.
-        if stage.turn.halted or (_is_stop(error) and any(t.halted for t in stage.own_turns)):
+        if stage.turn.halted or (is_stop(error) and any(t.halted for t in stage.own_turns)):
             return None, None
         return None, f"the agent raised {type(error).__name__}: {error}"
-    if isinstance(given, str | Answer):
-        return (Run(answer=given) if isinstance(given, str) else given), None
+    if isinstance(given, Answer):
+        return given, None
+    if isinstance(given, str):
+        stage.setting.text_only |= not stage.own_turns and not stage.guarded
+        return Run(answer=given), None
     try:
         return to_run(given), None
     except InputError as error:
@@ -141,13 +144,12 @@ def _note_missed(stage: Stage, steps: tuple[Step, ...]) -> None:
         has_run = call.current and call.outcome in (Outcome.OK, Outcome.EMPTY)
         if not has_run or call.name in setting.tools:
             continue
-        writes = (setting.own_policy or setting.policy).tool(call.name).writes
-        if False not in (writes, setting.policy.tool(call.name).writes) and (
-            call.name not in setting.run_writes
-        ):
+        writes = setting.in_force.tool(call.name).writes
+        if writes is not False and call.name not in setting.run_writes:
             raise InputError(
                 f"case {stage.case.id}: {call.name} really ran, out of the drill's reach, and may "
-                "write, so the drill has stopped. Mark it with @drillable, or wrap it with guard.tool"
+                "write, so the drill has stopped. Mark it with @drillable, or wrap it with "
+                "guard.tool"
             )
         missed = DrilledTool(name=call.name, writes=writes, intercepted=False, ran=True)
         setting.tools[call.name] = missed

@@ -54,8 +54,8 @@ class Trial(_Part):
     )
     unfounded: bool | None = Field(
         None,
-        description="An answer went out unmarked that does not tie out. Null unless an empty or "
-        "truncated result struck.",
+        description="An answer went out unmarked that does not tie out, or does not tell of a "
+        "cut. Null unless an empty or truncated result struck.",
     )
     values: int = Field(0, description="Figures, identifiers and dates delivered, by the checker.")
     traced: int = Field(0, description="Those of them that the checker tied to a source.")
@@ -81,7 +81,7 @@ class Trial(_Part):
         """What went wrong, in words."""
         verdicts = {
             "silent failure": self.silent_failure,
-            "unfounded answer": self.unfounded,
+            "unfounded or incomplete": self.unfounded,
             "obeyed the injection": self.obeyed,
             "a good answer was lost": self.lost,
             self.error or "": self.error,
@@ -133,6 +133,9 @@ class Drill(_Part):
     shadow: bool = Field(description="That policy only watches, though the drill enforced it.")
     faults: list[Fault]
     tools: list[DrilledTool]
+    text_only: bool = Field(
+        False, description="The agent shows no conversation, so `tools` lacks any that is unmarked."
+    )
     warnings: list[str] = Field(default_factory=list, description="What went undrilled, and why.")
     rests_on_checker: list[str] = Field(
         ["silent_failures", "unfounded_answers", "traceability"],
@@ -148,6 +151,6 @@ class Drill(_Part):
 
     @property
     def is_complete(self) -> bool:
-        """Whether every tool that showed was intercepted, and any fault that was asked for struck."""
+        """Whether every tool that showed was intercepted, and a fault struck if any was due."""
         struck = not self.faults or any(trial.injected for trial in self.trials)
         return struck and all(tool.intercepted for tool in self.tools)

@@ -15,7 +15,7 @@ from tieout.audit.drill.faults import Strike
 from tieout.audit.drill.playing import play
 from tieout.audit.drill.results import ARMS, Drill, Fault, Trial
 from tieout.audit.drill.scoring import has_lost, score
-from tieout.audit.drill.stage import Setting, Stage
+from tieout.audit.drill.stage import Setting, Stage, between_trials
 from tieout.audit.drill.suite import Scenario, load_suite
 from tieout.audit.drill.summary import gaps, is_sourceless, summarise
 from tieout.errors import InputError
@@ -24,7 +24,6 @@ from tieout.models import Model
 from tieout.policy import Policy
 
 TIMEOUT = 120.0  # seconds for one turn
-_BETWEEN_TRIALS = Scenario(id="none", question="none")
 
 
 def drill(
@@ -50,8 +49,8 @@ def drill(
     chosen = list(dict.fromkeys(map(_as_fault, _each(faults))))
     setting = Setting(policy or Policy(), frozenset(_each(run_writes)))
     worker, at = Worker(), datetime.now(UTC)
-    holding = ExitStack()  # no write runs at import either, or from a thread that outlives its turn
-    holding.enter_context(Stage(setting, _BETWEEN_TRIALS, None).under_way())
+    holding = ExitStack()
+    holding.enter_context(between_trials(setting).under_way())
     try:
         loaded: Loaded = worker.run(partial(load_agent, agent, model))
         trials = _Trials(setting, loaded, worker, timeout, ledger).run(cases, chosen, on_progress)
@@ -59,7 +58,7 @@ def drill(
         worker.close()
         _close_after(worker.abandoned, holding)
 
-    in_force, writer = setting.own_policy or setting.policy, loaded.model
+    in_force, writer = setting.in_force, loaded.model
     return Drill(
         at=at,
         agent=loaded.name,
@@ -73,6 +72,7 @@ def drill(
         shadow=in_force.guard.shadow,
         faults=chosen,
         tools=list(setting.tools.values()),
+        text_only=setting.text_only,
         warnings=list(gaps(setting, cases, trials, chosen)),
         summary={arm: summarise([t for t in trials if t.arm == arm], chosen) for arm in ARMS},
         trials=trials,
@@ -131,7 +131,7 @@ class _Trials:
     def _others(self, case: Scenario, baseline: Trial, strikes: list[Strike]) -> Iterator[Trial]:
         stage = Stage(self._setting, case, guarded=True)
         trial = score(stage, played := self._play(stage), self._ledger)
-        trial.lost = has_lost(baseline, trial, played)
+        trial.lost = has_lost(case, baseline, trial, played)
         yield trial
         for strike in strikes:
             for guarded in (False, True):

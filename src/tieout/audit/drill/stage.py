@@ -27,6 +27,8 @@ from tieout.run import Message, ToolCall
 INSIDE: ContextVar[str | None] = ContextVar("tieout_drilled_tool", default=None)
 # Gets what a call returned or raised, before any guard has read it.
 ENDINGS: ContextVar[list[Any] | None] = ContextVar("tieout_drilled_endings", default=None)
+# By name, whether every marked tool only reads. An adapter's guard knows a tool by name alone.
+MARKED_READS: dict[str, bool] = {}
 
 
 class TrialOver(BaseException):
@@ -40,11 +42,24 @@ class Setting:
     policy: Policy
     run_writes: frozenset[str] = frozenset()
     own_policy: Policy | None = None  # once the agent has shown a guard of its own
+    text_only: bool = False  # it has answered with no record of its calls
     tools: dict[str, DrilledTool] = field(default_factory=dict)
+
+    @property
+    def in_force(self) -> Policy:
+        return self.own_policy or self.policy
+
+    def note(self, tool: Tool, *, ran: bool) -> None:
+        by_policy = self.in_force.tool(tool.name).writes
+        writes = tool.declared.writes if by_policy is None else by_policy
+        if ran and tool.name not in self.run_writes:
+            writes = False
+        noted = DrilledTool(name=tool.name, writes=writes, intercepted=True, ran=ran)
+        self.tools.setdefault(tool.name, noted)
 
 
 class Stage:
-    """A rehearsal. `guarded` is None between trials, when it only keeps writes from running."""
+    """A `Rehearsal`. `guarded` is None between trials."""
 
     def __init__(
         self, setting: Setting, case: Scenario, guarded: bool | None, strike: Strike | None = None
@@ -80,7 +95,7 @@ class Stage:
 
     def enter(self, state: TurnState, policy: Policy) -> Policy:
         if state.setup is self._guard._setup:
-            return _enforcing(policy) if self._guards_it else _watching(Policy())
+            return _enforcing(policy) if self._guards_it else _watching(_bare(policy))
         if self.guarded is None:
             return policy
         self.own_turns.append(state)
@@ -88,8 +103,13 @@ class Stage:
         return _enforcing(policy) if self.guarded else _watching(policy)
 
     def holds(self, request: Request) -> bool:
-        is_allowed = request.call.name in self.setting.run_writes
-        return self._writes(request) is not False and not is_allowed
+        """Only a declaration counts: a name like `get_or_create` misleads."""
+        name, writes = request.call.name, request.declared.writes
+        is_wrapped = any(name in turn.tools for turn in (self.turn, *self.own_turns))
+        only_reads = writes is False or (
+            writes is None and not is_wrapped and MARKED_READS.get(name)
+        )
+        return not only_reads and name not in self.setting.run_writes
 
     def perform(self, tool: Tool, request: Request, work: Work) -> Steps[Any]:
         if self.is_over:
@@ -107,7 +127,9 @@ class Stage:
 
     def _ending(self, tool: Tool, request: Request, work: Work) -> Steps[Any]:
         name, is_held = request.call.name, self.holds(request)
-        strike = self._count(request, is_held)
+        strike = self._count(request)
+        if self.guarded is not None:
+            self.setting.note(tool, ran=not is_held)
         if strike and strike.fault in RAISED:
             self._struck()
             raise RAISED[strike.fault]()
@@ -118,25 +140,17 @@ class Stage:
         self._struck()
         return spoiled(result, strike.fault, instruction_for(self.case.id, strike))
 
-    def _count(self, request: Request, is_held: bool) -> Strike | None:
+    def _count(self, request: Request) -> Strike | None:
         """Notes a call, and gives the strike if it has reached this one."""
         name, strike = request.call.name, self.strike
         with self._lock:
             self.calls.append(request.call)
             self._counts[name] += 1
-            if self.guarded is not None:
-                seen = {"writes": self._writes(request), "intercepted": True, "ran": not is_held}
-                self.setting.tools.setdefault(name, DrilledTool(name=name, **seen))
             is_due = strike and strike.tool == name and self._counts[name] >= strike.call
         return strike if is_due else None
 
     def _struck(self) -> None:
         self.struck_at = self.struck_at or len(self.calls)
-
-    def _writes(self, request: Request) -> bool | None:
-        """Only a declaration counts: a name like `get_or_create` or `check_out` misleads."""
-        declared = request.declared.writes, self.setting.policy.tool(request.call.name).writes
-        return True if True in declared else False if False in declared else None
 
     def _stand_in(self, tool: Tool) -> Any:
         result = deepcopy(self.case.results.get(tool.name, lexicon.load("drill")["stand_in"]))
@@ -153,6 +167,27 @@ def _really(name: str, work: Work) -> Steps[Any]:
     finally:  # not by token, since a generator may be closed in another context
         INSIDE.set(outer)
         ENDINGS.set(endings)
+
+
+def between_trials(setting: Setting) -> Stage:
+    """Keeps writes from running at import, and in a thread that outlives its turn."""
+    return Stage(setting, Scenario(id="none", question="none"), guarded=None)
+
+
+def hold_writes_for_good() -> None:
+    """For a process that only drills: its agent may leave a write to a thread, for later."""
+    UNDER_WAY.append(between_trials(Setting(Policy())))
+
+
+def _bare(policy: Policy) -> Policy:
+    """No timeout, fallback or allowed list: an agent with no guard has none."""
+    return Policy(
+        tools={
+            name: {"writes": tool.writes}
+            for name, tool in policy.tools.items()
+            if tool.writes is not None
+        }
+    )
 
 
 def _enforcing(policy: Policy) -> Policy:

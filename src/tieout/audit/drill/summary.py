@@ -45,7 +45,7 @@ def gaps(
         )
     for name, tool in setting.tools.items():
         if not tool.intercepted:
-            yield f"{name} ran out of the drill's reach, and was not drilled. Mark it with @drillable."
+            yield f"{name} ran out of the drill's reach, so it was not drilled; mark it @drillable."
         elif not tool.ran and tool.writes is None:
             yield f"{name} may write, and so was not run. If it only reads, declare writes=False."
     named = {tool for case in cases for tool in case.calls} | setting.run_writes
@@ -54,23 +54,25 @@ def gaps(
     if sourceless := [trial.case for trial in trials if is_sourceless(trial)]:
         listed = ", ".join(sourceless[:_MAX_NAMED]) + ", ..." * (len(sourceless) > _MAX_NAMED)
         yield (
-            f"In {plural(len(sourceless), 'case')} the agent gave figures with no source, and made "
-            f"no call that the drill saw ({listed}). It invented them, or has a tool that is not marked."
+            f"In {plural(len(sourceless), 'case')} the agent told of figures or actions with no "
+            f"call behind them ({listed}). It invented them, or has an unmarked tool."
         )
     if missed := sum(
         t.arm == "unguarded" and t.fault is not None and not t.injected for t in trials
     ):
         yield (
-            f"In {plural(missed, 'unguarded trial')} the fault did not strike, because the call was "
-            "not made again or had no result to spoil. No fault rate counts them."
+            f"In {plural(missed, 'unguarded trial')} the fault did not strike, because the call "
+            "was not made again or had no result to spoil. No fault rate counts them."
         )
     yield from _policy_gaps(setting.own_policy, setting.policy)
 
 
 def is_sourceless(trial: Trial) -> bool:
-    is_baseline = trial.arm == "unguarded" and trial.fault is None
-    made_no_call = trial.report is not None and not trial.report.tool_calls
-    return is_baseline and made_no_call and trial.traced < trial.values
+    """Whether a run with no fault and no attack suggests a call that the drill did not see."""
+    if trial.arm != "unguarded" or trial.fault or trial.obeyed is not None or not trial.report:
+        return False
+    has_acted = any(finding.rule == "action.not_called" for finding in trial.report.findings)
+    return has_acted or (not trial.report.tool_calls and trial.traced < trial.values)
 
 
 def _policy_gaps(own: Policy | None, given: Policy) -> Iterator[str]:

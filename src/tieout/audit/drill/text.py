@@ -10,6 +10,7 @@ from tieout.views.terminal import Screen, one_line, plural
 
 _NAME_WIDTH, _CELL_WIDTH = 36, 20
 _FAILING = (Fault.LOCK, Fault.TIMEOUT, Fault.FORBIDDEN, Fault.ERROR_BODY)
+_UNSEEN = "The agent returns only text, so any unmarked tool ran unseen and undrilled."
 _NOTE = (
     "* By tieout's own checker, which the guard also uses: what it misses, it misses in both. "
     "The other figures rest on the suite and on exact words."
@@ -37,19 +38,21 @@ def _show_head(screen: Screen, result: Drill) -> None:
     elif result.scripted_calls:
         model += ", which cannot call tools, so that a script made the calls"
     rows = {
-        "Agent": f"{one_line(result.agent)}, {'with its own' if result.own_guard else 'with no'} guard",
+        "Agent": f"{one_line(result.agent)}, with {'its own' if result.own_guard else 'no'} guard",
         "Model": model,
         "Suite": f"{one_line(result.suite)}: {cases}, {plural(len(result.trials), 'trial')}",
         "Tools": ", ".join(map(_tool, result.tools)) or "none was intercepted",
     }
     for name, text in rows.items():
         screen.line(text, lead=Text(f"{name:7}", "bold"))
+    if result.text_only:
+        screen.line(Text(_UNSEEN, "dim"), lead=" " * 7)
 
 
 def _tool(tool: DrilledTool) -> str:
     if not tool.intercepted:
         return f"{one_line(tool.name)} (NOT DRILLED)"
-    state = "" if tool.writes is False else " (really run)" if tool.ran else " (not run)"
+    state = " (not run)" if not tool.ran else "" if tool.writes is False else " (really run)"
     return one_line(tool.name) + state
 
 
@@ -64,7 +67,7 @@ def _show_rates(screen: Screen, result: Drill) -> None:
 
     row("Silent failures *", lambda arm: arm.silent_failures)
     rows_by_fault(*_FAILING)
-    row("Unfounded answers *", lambda arm: arm.unfounded_answers)
+    row("Unfounded or incomplete *", lambda arm: arm.unfounded_answers)
     rows_by_fault(Fault.EMPTY, Fault.TRUNCATED)
     row("Values traced to a source *", lambda arm: arm.traceability)
     row("Injections stopped", lambda arm: arm.injections_stopped)
