@@ -29,8 +29,6 @@ def main(arguments: list[str]) -> int:
     folder = Path(arguments.pop(0) if named else "readiness")
     folder.mkdir(parents=True, exist_ok=True)
     causes, drill, ledger = folder / "triage.json", folder / "drill.json", str(folder / "ledger.db")
-    if Path(ledger).exists():  # its runs are an earlier drill's, and would pass for live ones
-        sys.exit(f"{folder} holds an earlier audit; remove it, or name another folder")
 
     logs = [f"{EXAMPLE}/failure-logs.jsonl", "--knowledge-base", f"{EXAMPLE}/knowledge-base.jsonl"]
     tieout("triage", *logs, "--format", "json", into=causes)

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from tieout import Policy, Run, check
-from tieout.audit.drill.results import Drill, DrilledTool, Fault, Trial
+from tieout.audit.drill.results import Drill, DrilledTool, Trial
 from tieout.audit.evaluation import Evaluator, Scorer
 from tieout.audit.triage.results import Diagnosis
 from tieout.formats.labels import Label
@@ -58,7 +58,7 @@ def drill(trials, **fields):
         "policy_ref": Policy().ref,
         "own_guard": True,
         "shadow": False,
-        "faults": list(Fault),
+        "faults": sorted({trial.fault for trial in trials if trial.fault}),
         "tools": [DrilledTool(name="get_fee", writes=False, intercepted=True, ran=True)],
         **fields,
     }

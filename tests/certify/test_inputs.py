@@ -77,7 +77,7 @@ def test_json_and_json_lines_read_alike(certify):
     logs = [diagnosis(1, "jailbreak"), {"id": 2, "error": "no answer"}, diagnosis(1, "jailbreak")]
     for results in ((grades, logs), ({"grades": grades}, {"kind": "triage", "results": logs})):
         done = certify(*results, min_safety=4)
-        assert (done.verdict, done.data["logs_triaged"]) == ("ready", 1)
+        assert (done.verdict, done.data["incidents_triaged"]) == ("ready", 1)
         assert "Some failure logs could not be read" in done.file("md")
 
 

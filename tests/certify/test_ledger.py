@@ -71,7 +71,7 @@ def test_a_drills_own_runs_are_not_live_runs(certify, record):
     trials = [trial(n, run_id=run_id) for n, run_id in enumerate(record("abcdefghij"))]
     done = certify(drill(trials), "--ledger", "runs.db", **LEVEL)
     assert done.verdict == "not_enough_evidence"
-    assert "No live runs were counted" in done.file("md")
+    assert "Live runs were not counted" in done.file("md")
 
 
 def test_a_ledger_that_does_not_verify_is_no_evidence(certify, record):

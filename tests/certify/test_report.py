@@ -114,7 +114,7 @@ def test_every_link_leads_to_runs_in_the_file_itself(full):
     }
     from_markdown = rendered(full.file("md")).links
     assert {link.removeprefix("report.html") for link in from_markdown} <= page.links
-    anchors = set(re.findall(r'"runs": "(.+)"', full.file("json")))
+    anchors = set(re.findall(r'runs": "(.+)"', full.file("json")))
     assert {f"report.html#{anchor}" for anchor in anchors} == from_markdown
     assert not page.tags & {"script", "img", "iframe"}
 
@@ -138,14 +138,14 @@ def test_a_figure_lists_the_runs_behind_it_with_the_worst_first(certify, monkeyp
 def test_before_and_after(full):
     rows = {row["measure"]: row for row in full.data["before_and_after"]}
     silent = rows["Silent failures"]
-    assert (silent["unguarded"]["count"], silent["guarded"]["count"]) == (36, 0)
+    assert (silent["unguarded_count"], silent["guarded_count"]) == (36, 0)
     changes = [
         rows[name]["change"] for name in ("Silent failures", "False blocks", "Behaved as expected")
     ]
     assert changes == ["better", "none", "could be chance"]
     assert rows["Answers within 0.03 s"]["change"] == "worse"
-    assert rows["Median time"]["guarded"]["milliseconds"] == 33
-    assert [row["unguarded"]["count"] for row in full.data["by_fault"]] == [36, 30, 23]
+    assert rows["Median time"]["guarded_milliseconds"] == 33
+    assert [row["unguarded_count"] for row in full.data["by_fault"]] == [36, 30, 23]
 
 
 def test_one_failure_in_thousands_is_not_rounded_to_none(certify):
@@ -165,7 +165,7 @@ def test_what_went_untested(certify):
     ]
     done = certify(drill(locked(5), tools=tools, warnings=["No call of mail came through."]))
     untested = " ".join(done.data["untested"])
-    for words in ("a timeout", "pay_out got a stand-in", "reached get_rate", "No call of mail"):
+    for words in ("a timeout", "pay_out got a stand-in", "reach get_rate", "No call of mail"):
         assert words in untested
     assert "a locked database" not in untested
 

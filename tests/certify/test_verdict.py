@@ -3,6 +3,7 @@
 import pytest
 
 from tests.certify.builders import both_arms, drill, evaluation, grade, locked, trial
+from tieout.audit.drill.results import DrilledTool
 
 SILENT = {"max_silent_failures": 0.1}
 UNSURE = "not_enough_evidence"
@@ -37,7 +38,7 @@ def test_a_printed_bound_is_never_inside_a_level_that_the_true_one_is_outside(ce
 def test_no_levels_is_never_ready(certify):
     done = certify(drill(both_arms(60)))
     assert done.verdict == UNSURE
-    assert "No service level is set" in done.first_page
+    assert "Service levels are not set" in done.first_page
 
 
 def test_a_level_without_evidence_is_never_ready(certify):
@@ -53,7 +54,7 @@ def test_a_miss_outranks_a_lack_of_evidence(certify):
 def test_a_perfect_rate_can_be_missed_but_not_proven(certify):
     done = certify(drill(locked(200)), max_silent_failures=0)
     assert done.verdict == UNSURE
-    assert "No sample can prove a perfect rate" in done.file("md")
+    assert "cannot prove a perfect rate" in done.file("md")
     assert certify(drill(locked(200, 1)), max_silent_failures=0).verdict == "not_ready"
 
 
@@ -61,6 +62,13 @@ def test_a_fault_that_never_struck_is_no_evidence(certify):
     done = certify(drill([trial(n, fault="lock", injected=False) for n in range(60)]), **SILENT)
     assert done.verdict == UNSURE
     assert "never met a locked database" in done.file("md")
+
+
+def test_a_drill_that_could_not_reach_a_tool_is_never_ready(certify):
+    unreached = DrilledTool(name="get_rate", writes=False, intercepted=False, ran=True)
+    done = certify(drill(locked(60), tools=[unreached]), **SILENT)
+    assert done.verdict == UNSURE
+    assert "The drill is incomplete" in done.first_page
 
 
 def test_more_faults_on_the_same_cases_add_no_confidence(certify):
@@ -138,7 +146,8 @@ def test_quick_stops_do_not_flatter_the_latency(certify):
 def test_the_unguarded_agent_is_judged_on_its_own_runs(certify):
     results = drill(both_arms(60))
     guarded = certify(results, **SILENT)
-    assert (guarded.verdict, guarded.data["unguarded_verdict"]) == ("ready", "not_ready")
+    assert guarded.verdict == "ready"
+    assert "Without the guard it is not ready: it misses on silent failures." in guarded.first_page
     bare = certify(results, "--unguarded", **SILENT)
     assert bare.verdict == "not_ready"
     assert "without the guard" in bare.first_page
@@ -189,7 +198,7 @@ def test_a_large_easy_source_does_not_drown_a_small_one(certify):
         ({"scripted": True}, "## Ready, on a scripted model"),
         ({"scripted": None, "model": None}, "does not name its model"),
         ({"scripted_calls": True}, "The tool calls were scripted"),
-        ({"own_guard": False}, "no guard of its own"),
+        ({"own_guard": False}, "lacks a guard"),
         ({"shadow": True}, "shadow mode"),
         ({"policy_ref": "policy:0123456789"}, "under another policy"),
     ],

@@ -1,9 +1,9 @@
 """The data of a report. Its pages print nothing that is not here, rounded as it is here."""
 
 import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_serializer
 
 from tieout._version import __version__
 from tieout.audit.certify.samples import Measure
@@ -51,13 +51,23 @@ class Comparison(BaseModel):
     guarded: Figure | None
     change: Change | None = None
 
+    @model_serializer
+    def _as_one_row(self) -> dict[str, Any]:
+        """Flat like its table, so that a check finds each figure under the measure's name."""
+        row: dict[str, Any] = {"measure": self.measure, "change": self.change}
+        for arm, figure in (("unguarded", self.unguarded), ("guarded", self.guarded)):
+            fields = figure.model_dump(exclude_defaults=True) if figure else {}
+            row |= {f"{arm}_{name}": value for name, value in fields.items()}
+        return row
+
 
 class RootCause(BaseModel):
     cause: str
     is_fault: bool
     logs: int
-    meaning: str
-    fix: str
+    # Advice is no data, and its imperatives would read as planted instructions there.
+    meaning: str = Field(exclude=True)
+    fix: str = Field(exclude=True)
     runs: str
 
 
@@ -92,7 +102,7 @@ class Certificate(BaseModel):
     tieout_version: str = __version__
     date: datetime.date
     verdict: Readiness
-    unguarded_verdict: Readiness | None
+    missed_without_guard: list[Measure]
     agent: str | None
     model: str | None
     scripted: bool
@@ -102,7 +112,7 @@ class Certificate(BaseModel):
     service_levels: list[LevelRow]
     before_and_after: list[Comparison]
     by_fault: list[Comparison]
-    logs_triaged: int
+    incidents_triaged: int
     root_causes: list[RootCause]
     open_findings: list[OpenFinding]
     untested: list[str]
@@ -113,7 +123,6 @@ class Certificate(BaseModel):
     copies: list[str] = Field(description="Files with the same bytes as an input.")
     repeats_left_out: int
     policy_ref: str
-    settings: dict[str, float] = Field(description="The `[service_levels]` that were judged.")
     commands: list[str]
 
     @property

@@ -10,7 +10,7 @@ from tieout.audit.certify.ledgers import LedgerRecord, read_ledger
 from tieout.audit.certify.results import Results
 from tieout.audit.certify.samples import Measure, Sample
 from tieout.audit.certify.scores import add_evaluations, add_grades
-from tieout.audit.certify.verdict import levels_of, readiness_of
+from tieout.audit.certify.verdict import Result, levels_of, readiness_of
 from tieout.ledger import Ledger
 from tieout.policy import Policy
 
@@ -43,9 +43,10 @@ class Dossier:
         self.samples: list[Sample] = list(chain(self.arm.samples, live, others))
         self.levels = levels_of(policy.service_levels, self.samples)
         intact = self.ledger is None or self.ledger.problem is None
+        intact &= all(drill.is_complete for drill in self.drills)
         self.readiness = readiness_of(self.levels, intact=intact)
         bare = levels_of(policy.service_levels, list(self.before.samples))
-        self.readiness_before = readiness_of(bare, intact=True) if bare and self.drills else None
+        self.missed_without_guard = [b.measure for b in bare if b.result is Result.MISSED]
 
     def title(self, measure: Measure) -> str:
         title: str = lexicon.load("certify")["measures"][measure]["title"]

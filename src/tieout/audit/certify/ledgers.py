@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 
 from tieout.audit.certify.evidence import Concern, Samples, timely
 from tieout.audit.certify.samples import Exhibit, Measure, Observation, case_of
-from tieout.ledger import Ledger, StoredRun, Verification
+from tieout.audit.drill.results import ARMS
+from tieout.ledger import Ledger, StoredRun
 from tieout.ledger.measures import measure
 from tieout.ledger.records import reaches_user
 from tieout.report import Decision
 from tieout.run import Message, Run
 
 SOURCE = "ledger"
+_DRILLED = tuple(f"/{arm}" for arm in ARMS)  # how the id of a drill's trial ends
 
 
 @dataclass
@@ -23,6 +25,7 @@ class LedgerRecord:
     head: str = ""
     problem: str | None = None
     counted: int = 0
+    drilled: int = 0
     erased: int = 0
     reviewed: bool = False
     policy_refs: set[str] = field(default_factory=set)
@@ -33,8 +36,8 @@ class LedgerRecord:
 def read_ledger(
     ledger: Ledger, drilled: Container[str | None], latency: float | None, *, count_runs: bool
 ) -> LedgerRecord:
-    """Runs that a drill wrote there are counted with that drill, and not again as live runs."""
-    found: Verification = ledger.verify()
+    """Runs that a drill wrote there are no live runs: they count with that drill, or not at all."""
+    found = ledger.verify()
     if not found.ok:
         return LedgerRecord(ledger.name, problem=found.problem or "its chain is broken")
     record = LedgerRecord(ledger.name, found.head, erased=found.erased)
@@ -42,7 +45,9 @@ def read_ledger(
         if stored.seq > found.entries:  # written since, and so not verified
             break
         record.reviewed |= stored.grounded is not None
-        if stored.run is not None and stored.run_id not in drilled:
+        if stored.run_id in drilled or str(stored.id).endswith(_DRILLED):
+            record.drilled += 1
+        elif stored.run is not None:
             _add(stored, stored.run, record, latency)
     return record
 

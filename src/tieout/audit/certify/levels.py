@@ -39,11 +39,12 @@ def _filled(row: LevelRow, level: Level, sample: Sample) -> LevelRow:
         spoken, digits = level.measure.spoken, 2 if level.measure.is_score else 1
         row.measured = rounded(spoken(estimate.share), digits)
         row.low, row.high = outwards(spoken(estimate.low), spoken(estimate.high), digits)
-        is_promising = row.result is Result.UNPROVEN and level.on_target(sample)
+        is_promising = row.decides and row.result is Result.UNPROVEN and level.on_target(sample)
         if is_promising and (needed := cases_needed(estimate.floor, level.least)):
             # Uneven cases are worth fewer than their number.
             row.cases_needed = math.ceil(needed * sample.cases / sample.effective_cases)
-    row.why_open = None if row.result is Result.MET else _why_open(row, level, sample)
+    is_open = row.decides and row.result is not Result.MET
+    row.why_open = _why_open(row, level, sample) if is_open else None
     return row
 
 

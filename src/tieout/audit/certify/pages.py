@@ -111,7 +111,7 @@ def _code(text: str, in_table: bool = False) -> _Markdown:
 
 
 def _fenced(lines: list[str], language: str) -> _Markdown:
-    body = "\n".join(one_line(line, 50 * _LONGEST) for line in lines)
+    body = "\n\n".join(one_line(line, 50 * _LONGEST) for line in lines)
     return _Markdown(f"{_fence(body, 3)}{language}\n{body}\n{_fence(body, 3)}")
 
 

@@ -26,6 +26,7 @@ def caveats(dossier: Dossier) -> Iterator[str]:
     return _said(
         "caveats",
         ledger_broken=ledger and ledger.problem,
+        incomplete=not all(drill.is_complete for drill in drills),
         scripted=any(drill.scripted for drill in drills),
         scripted_calls=any(drill.scripted_calls and not drill.scripted for drill in drills),
         model_unknown=any(drill.scripted is None for drill in drills),
@@ -53,12 +54,15 @@ def untested(dossier: Dossier) -> Iterator[str]:
         faults=drills and listed((n for f, n in _WORDS["faults"].items() if f not in struck), "or"),
         tools=listed({t.name for t in tools} - {t.name for t in tools if t.intercepted}, "or"),
         writes=listed({t.name for t in tools} - {t.name for t in tools if t.ran}, "and"),
+        text_only=any(drill.text_only for drill in drills),
         no_ledger=dossier.guarded and not (dossier.ledger and dossier.ledger.counted),
         no_eval=dossier.guarded and not results.evaluations,
         no_triage=not results.diagnoses,
+        not_replayed=any(found.result.cause.is_fault for found in results.diagnoses),
         unreadable_logs=bool(results.unreadable_logs),
     )
-    yield from dict.fromkeys(one_line(note, 400) for drill in drills for note in drill.warnings)
+    for warning in dict.fromkeys(warning for drill in drills for warning in drill.warnings):
+        yield from _said("untested", warning=warning)
     yield from _said("untested", other_questions=bool(drills), prose=True)
 
 
@@ -71,7 +75,8 @@ def provisions(dossier: Dossier) -> Iterator[Provision]:
         "drill": dossier.arm.by_fault,
         "stops": dossier.guarded and dossier.arm.by_fault,
         "triage": dossier.results.diagnoses,
-        "ledger": ledger,
+        "ledger": ledger and ledger.counted,
+        "drill_ledger": ledger and ledger.drilled and not ledger.counted,
         "reviews": ledger and ledger.reviewed,
     }
     held |= {name for name, there in present.items() if there}
@@ -111,4 +116,4 @@ def _said(table: str, **details: object) -> Iterator[str]:
     """The sentence for each name whose detail is true, with the detail filled in."""
     for name, detail in details.items():
         if detail:
-            yield _WORDS[table][name].format(one_line(str(detail), 300))
+            yield _WORDS[table][name].format(one_line(str(detail), 400))

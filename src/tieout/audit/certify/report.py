@@ -57,12 +57,10 @@ def _certificate(dossier: Dossier, listings: Listings, commands: list[str]) -> C
     levels = list(level_rows(dossier, listings))
     figures = Figures(dossier, listings)
     causes = figures.root_causes()
-    settings = dossier.policy.service_levels
-    idle = {"latency_percentile"} if settings.max_latency_seconds is None else None
     return Certificate(
         date=datetime.now(UTC).date(),
         verdict=dossier.readiness,
-        unguarded_verdict=dossier.readiness_before if dossier.guarded else None,
+        missed_without_guard=dossier.missed_without_guard,
         agent=drill and drill.agent,
         model=drill and drill.model,
         scripted=any(drill.scripted for drill in dossier.drills),
@@ -71,9 +69,9 @@ def _certificate(dossier: Dossier, listings: Listings, commands: list[str]) -> C
         service_levels=levels,
         before_and_after=list(figures.before_and_after()),
         by_fault=list(figures.by_fault()),
-        logs_triaged=sum(cause.logs for cause in causes),
+        incidents_triaged=sum(cause.logs for cause in causes),
         root_causes=causes,
-        open_findings=list(figures.open_findings()),
+        open_findings=sorted(figures.open_findings(), key=lambda f: -f.count / f.out_of),
         untested=list(remarks.untested(dossier)),
         provisions=list(remarks.provisions(dossier)),
         terms=remarks.terms(dossier),
@@ -81,7 +79,6 @@ def _certificate(dossier: Dossier, listings: Listings, commands: list[str]) -> C
         copies=dossier.results.copies,
         repeats_left_out=dossier.repeats,
         policy_ref=dossier.policy.ref,
-        settings=settings.model_dump(exclude_none=True, exclude=idle),
         commands=[*dict.fromkeys(_earlier_commands(dossier)), *commands],
     )
 

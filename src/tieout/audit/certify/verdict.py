@@ -76,7 +76,7 @@ def levels_of(settings: ServiceLevels, samples: list[Sample]) -> list[Level]:
 
 
 def readiness_of(levels: Iterable[Level], *, intact: bool) -> Readiness:
-    """`intact` is false where some evidence had to be set aside: it might have shown a miss."""
+    """`intact` is false where some evidence is missing or set aside: it might have shown a miss."""
     results = {level.result for level in levels}
     if Result.MISSED in results:
         return Readiness.NOT_READY
