@@ -65,7 +65,8 @@ class Call(Generic[T]):
         turn.has_made(self._use, shown)
         if turn.state.shadow and self._error:
             raise self._error
-        if self._has_returned and (turn.state.shadow or self._stands(shown, result, bool(name))):
+        only_watches = turn.state.shadow and not turn.state.rehearsal  # a drill alters results
+        if self._has_returned and (only_watches or self._stands(shown, result, bool(name))):
             return Ending(self._native)
         return self._replaced(shown, result)
 

@@ -3,12 +3,9 @@
 import inspect
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
-from copy import copy
 from dataclasses import replace
 from functools import partial
-from threading import Lock
 from typing import Any
 
 from tieout.extras import import_extra
@@ -18,9 +15,7 @@ import_extra("haystack.components.agents", "haystack")
 
 from haystack.components.agents import Agent, State
 from haystack.components.agents.state import replace_values
-from haystack.dataclasses import ChatMessage, ChatRole, StreamingChunk, ToolCall, ToolCallDelta
-from haystack.tools import Tool
-from haystack.tools.errors import ToolInvocationError
+from haystack.dataclasses import ChatMessage, ChatRole, StreamingChunk, ToolCallDelta
 from haystack.utils.async_utils import _execute_component_async
 
 from tieout.errors import GuardError
@@ -28,10 +23,10 @@ from tieout.guard import Answer, Guard
 from tieout.guard.result import as_json
 from tieout.guard.steps import Steps, Work, adrive, drive
 from tieout.integrations.answers import KEY, answer_in, stamped
-from tieout.integrations.calls import Call
 from tieout.integrations.exchange import Draft, Exchange, Ruling, View
 from tieout.integrations.guarded_run import GuardedRun
-from tieout.integrations.hosted import Host, Use
+from tieout.integrations.haystack_tools import Waiting, guarded_tool
+from tieout.integrations.hosted import Host
 from tieout.models import Usage
 
 __all__ = ["answer_of", "guarded"]
@@ -92,9 +87,9 @@ def _before_llm(guard: Guard, state: State) -> None:
 
 def _before_tool(state: State) -> None:
     """No hook surrounds a call, so this step's own list of tools gets guarded copies."""
-    run, waiting = state.data["hook_context"][KEY], _Waiting(state.data["messages"][-1].tool_calls)
+    run, waiting = state.data["hook_context"][KEY], Waiting(state.data["messages"][-1].tool_calls)
     tools = state.data["tools"]
-    tools[:] = [_guarded_tool(tool, run, waiting) for tool in tools]
+    tools[:] = [guarded_tool(tool, run, waiting) for tool in tools]
 
 
 def _after_run(state: State) -> Steps[None]:
@@ -110,81 +105,6 @@ def _after_run(state: State) -> Steps[None]:
     else:
         ending = [messages[-1], ChatMessage.from_assistant(answer.text, stamped({}, answer))]
     state.set("messages", [*messages[:-1], *ending], handler_override=replace_values)
-
-
-def _guarded_tool(tool: Tool, run: GuardedRun, waiting: "_Waiting") -> Tool:
-    def steps(arguments: dict[str, Any], handler: Any) -> Steps[Any]:
-        asked = waiting.take(tool.name, arguments)
-        use = Use(tool.name, asked.arguments, asked.id or "", tool.function or tool.async_function)
-        try:
-            ending = yield from run.call(Call[Any](use, handler))
-        except GuardError:
-            raise
-        except Exception as error:  # in shadow mode, as the tool itself would
-            raise ToolInvocationError(str(error), tool.name) from error
-        if ending.text is None:
-            return ending.native
-        if ending.failed:
-            raise ToolInvocationError(ending.text, tool.name)
-        is_unpacked = tool.outputs_to_string or tool.outputs_to_state
-        return ending.data if is_unpacked and ending.data is not None else ending.text
-
-    def invoke(**arguments: Any) -> Any:
-        def handler() -> Any:
-            with _own_errors(tool, arguments):
-                return tool.invoke(**arguments)
-
-        return drive(steps(arguments, handler))
-
-    async def invoke_async(**arguments: Any) -> Any:
-        async def handler() -> Any:
-            with _own_errors(tool, arguments):
-                return await tool.invoke_async(**arguments)
-
-        return await adrive(steps(arguments, handler))
-
-    changed = copy(tool)
-    vars(changed).update(invoke=invoke, invoke_async=invoke_async)
-    return changed
-
-
-class _Waiting:
-    """The calls of one step. A tool is told its arguments, and not the id of its call."""
-
-    def __init__(self, calls: list[ToolCall]) -> None:
-        self._calls, self._lock = list(calls), Lock()
-
-    def take(self, name: str, arguments: dict[str, Any]) -> ToolCall:
-        """The agent passes the very objects that the model sent, and adds some from its state."""
-        with self._lock:
-            fitting = [
-                call
-                for call in self._calls
-                if call.tool_name == name
-                and all(arguments.get(key) is value for key, value in call.arguments.items())
-            ]
-            if not fitting:
-                return ToolCall(name, arguments)
-            asked = max(fitting, key=lambda call: len(call.arguments))
-            self._calls.remove(asked)
-            return asked
-
-
-@contextmanager
-def _own_errors(tool: Tool, arguments: dict[str, Any]) -> Iterator[None]:
-    """Haystack's error quotes the arguments, and reads the same for a slip of the model's."""
-    if function := tool.function or tool.async_function:
-        try:
-            inspect.signature(function).bind(**arguments)
-        except TypeError as error:
-            raise ValueError(f"invalid arguments: {error}") from None
-    try:
-        yield
-    except ToolInvocationError as error:
-        cause = error.__cause__ or error
-    else:
-        return
-    raise cause
 
 
 class _GuardedGenerator(_Unsaved):
@@ -250,8 +170,11 @@ def _as_seen(messages: list[ChatMessage], view: View) -> list[ChatMessage]:
             return ChatMessage.from_user(text, message.meta)
         return message
 
-    make = {"user": ChatMessage.from_user, "assistant": ChatMessage.from_assistant}
-    return [*map(screened, messages), *(make[m.role](m.text) for m in view.aside)]
+    aside = (
+        ChatMessage.from_user(m.text) if m.role == "user" else ChatMessage.from_assistant(m.text)
+        for m in view.aside
+    )
+    return [*map(screened, messages), *aside]
 
 
 def _draft(replies: list[ChatMessage]) -> Draft:
@@ -290,5 +213,4 @@ def _chunks(reply: ChatMessage) -> Iterator[StreamingChunk]:
     for index, call in enumerate(reply.tool_calls, start=bool(text)):
         delta = ToolCallDelta(index, call.tool_name, as_json(call.arguments), call.id)
         yield StreamingChunk("", index=index, start=True, tool_calls=[delta])
-    ending = "tool_calls" if reply.tool_calls else "stop"
-    yield StreamingChunk("", meta=reply.meta, finish_reason=ending)
+    yield StreamingChunk("", reply.meta, finish_reason="tool_calls" if reply.tool_calls else "stop")

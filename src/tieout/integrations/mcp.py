@@ -74,7 +74,7 @@ class GuardedSession:
         if state.shadow and raised:
             raise raised[-1]
         result, value = returned[-1] if returned else (None, None)
-        if result and state.shadow:
+        if result and state.shadow and not state.rehearsal:  # a drill alters results
             return result
         if outcome.outcome.failed or state.policy.require_citations or not _is_result(outcome.data):
             text = TextContent(type="text", text=str(outcome))

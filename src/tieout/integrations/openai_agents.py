@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import AsyncIterator, Sequence
 from copy import copy
-from typing import Any
+from typing import Any, TypeVar
 
 from tieout.extras import import_extra
 
@@ -43,6 +43,8 @@ from tieout.integrations.hosted import Host, Use
 from tieout.models.chat import parse_arguments
 
 __all__ = ["GuardedRunner", "answer_of"]
+
+R = TypeVar("R", RunResult, RunResultStreaming)
 
 _HOST = Host(contexts=(RunContextWrapper,))
 _HELD_UPSTREAM = ("previous_response_id", "auto_previous_response_id", "conversation_id")
@@ -98,7 +100,7 @@ class _Run(ModelProvider):
         config.output_guardrails = self._guardrails
         self.options = {**options, "run_config": config}
 
-    def attach(self, result: Any) -> Any:
+    def attach(self, result: R) -> R:
         vars(result)["_tieout_run"] = self.guarded
         return result
 

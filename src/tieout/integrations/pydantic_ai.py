@@ -4,8 +4,9 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any, Self
+from functools import partial, reduce
+from operator import add
+from typing import Any, Self, cast
 
 from tieout.extras import import_extra
 
@@ -191,10 +192,14 @@ def _evidence(messages: Sequence[ModelMessage], outputs: Sequence[str]) -> list[
         is_retry = isinstance(part, ToolReturnPart) and part.outcome == "retried"
         return replace(part, outcome="denied") if is_retry else part
 
-    return [
-        replace(m, parts=[read(p) for p in m.parts if getattr(p, "tool_name", None) not in outputs])
-        for m in messages
-    ]
+    def parts(message: ModelMessage) -> list[Any]:
+        return [read(p) for p in message.parts if getattr(p, "tool_name", None) not in outputs]
+
+    return [_with(message, parts(message)) for message in messages]
+
+
+def _with(message: Any, parts: list[Any]) -> ModelMessage:
+    return cast(ModelMessage, replace(message, parts=parts))
 
 
 def _as_seen(messages: Sequence[ModelMessage], view: View) -> list[ModelMessage]:
@@ -207,7 +212,7 @@ def _as_seen(messages: Sequence[ModelMessage], view: View) -> list[ModelMessage]
             text = view.result_text(part.tool_call_id)
         return part if text is None else replace(part, content=text)
 
-    seen = [replace(message, parts=list(map(screened, message.parts))) for message in messages]
+    seen = [_with(message, list(map(screened, message.parts))) for message in messages]
     instructions = getattr(messages[-1], "instructions", None)
     for message in view.aside:
         if message.role == "user":
@@ -231,7 +236,7 @@ def _draft(parameters: ModelRequestParameters, response: ModelResponse) -> Draft
 def _response(
     ruling: Ruling[ModelResponse], outputs: Sequence[str], is_streamed: bool
 ) -> ModelResponse:
-    usage = sum((reply.usage for reply in ruling.replies[1:]), _first_usage(ruling))
+    usage = reduce(add, [reply.usage for reply in ruling.replies] or [RequestUsage()])
     last = ruling.replies[-1] if ruling.replies else ModelResponse([])
     response = replace(last, usage=usage, metadata=stamped(last.metadata, ruling.answer) or None)
     if ruling.is_shadow:
@@ -252,7 +257,3 @@ def _response(
         # What the provider holds under this id must not be continued.
         response = replace(response, parts=parts, provider_response_id=None)
     return response
-
-
-def _first_usage(ruling: Ruling[ModelResponse]) -> RequestUsage:
-    return ruling.replies[0].usage if ruling.replies else RequestUsage()

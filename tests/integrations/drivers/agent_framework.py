@@ -46,9 +46,11 @@ class Scripted(FunctionInvocationLayer, ChatMiddlewareLayer, BaseChatClient):
 
 
 class AgentFramework(Driver):
-    def build(self, **settings):
+    def build(self, client=None, **settings):
         middleware = [GuardMiddleware(self.guard)]
-        return Agent(client=Scripted(self), tools=self.tools, middleware=middleware, **settings)
+        return Agent(
+            client=client or Scripted(self), tools=self.tools, middleware=middleware, **settings
+        )
 
     @cached_property
     def sessions(self):

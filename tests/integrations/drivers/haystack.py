@@ -34,7 +34,7 @@ class Haystack(Driver):
     async def ask(self, question, conversation=""):
         saved, chunks = self.histories.get(conversation, []), []
         messages = [*map(ChatMessage.from_dict, saved), ChatMessage.from_user(question)]
-        settings = {"generation_kwargs": {"response_format": self.output}}
+        settings = {"generation_kwargs": {"response_format": self.output}} if self.output else {}
         if self.mode == "stream":
             settings["streaming_callback"] = chunks.append
         try:

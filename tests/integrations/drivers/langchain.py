@@ -48,9 +48,9 @@ class Scripted(BaseChatModel):
 
 
 class LangChain(Driver):
-    def build(self, middleware=()):
+    def build(self, middleware=(), model=None):
         return create_agent(
-            Scripted(driver=self),
+            model or Scripted(driver=self),
             self.tools,
             middleware=[*middleware, GuardMiddleware(self.guard)],
             response_format=self.output and ToolStrategy(self.output),

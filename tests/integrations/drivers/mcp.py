@@ -54,9 +54,9 @@ class MCP(Driver):
             steps.append(Message(role="user", text=feedback))
             return await draft()
 
-        async with GuardedSession(Client(self.agent), self.guard) as session:
-            async with self.guard.turn(steps) as turn:
-                await turn.afinish(await draft(), repair=repair)
+        session = GuardedSession(Client(self.agent), self.guard)
+        async with session, self.guard.turn(steps) as turn:
+            await turn.afinish(await draft(), repair=repair)
         answer = turn.answer
         self.histories[conversation] = answer.history
         output = answer.text

@@ -39,10 +39,10 @@ class PydanticAI(Driver):
     def keeps_remarks(self):
         return self.mode in ("sync", "async")
 
-    def build(self, **settings):
+    def build(self, model=None, **settings):
         settings = {"output_type": self.output or str, **settings}
         guarded = [GuardCapability(self.guard)]
-        return Agent(Scripted(self), tools=self.tools, capabilities=guarded, **settings)
+        return Agent(model or Scripted(self), tools=self.tools, capabilities=guarded, **settings)
 
     async def ask(self, question, conversation=""):
         history = ModelMessagesTypeAdapter.validate_json(self.histories.get(conversation, "[]"))

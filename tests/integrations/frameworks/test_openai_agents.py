@@ -6,12 +6,10 @@ import pytest
 from agents import (
     Agent,
     ModelProvider,
-    OpenAIChatCompletionsModel,
     RunConfig,
     RunState,
     function_tool,
 )
-from openai import AsyncOpenAI
 
 from tests.integrations.drivers.openai_agents import OpenAIAgents, scripted
 from tests.integrations.scenarios import (
@@ -25,7 +23,6 @@ from tests.integrations.scenarios import (
     WRONG,
     calls_of,
 )
-from tests.models.loopback import openai_reply, serving
 from tieout.guard import GuardError
 from tieout.integrations import NoAnswer
 from tieout.integrations.openai_agents import GuardedRunner, answer_of
@@ -121,23 +118,3 @@ def test_the_tools_own_timeout_is_a_transient_failure(desk):
 def test_history_that_the_provider_keeps_is_refused(desk, option):
     with pytest.raises(GuardError, match="pass a session"):
         run(desk, desk.start().driver.agent, **option)
-
-
-def test_the_real_client_takes_a_repair_and_a_replaced_answer(desk):
-    with serving() as server:
-        asked = ("get_close", {"ticker": "META"})
-        server.replies += [openai_reply(WRONG, asked), *map(openai_reply, (WRONG, WRONG, GOOD))]
-        model = OpenAIChatCompletionsModel("m", AsyncOpenAI(base_url=server.url, api_key="none"))
-        runner, agent = GuardedRunner(desk.start().guard), desk.driver.build(model=model)
-
-        async def converse():
-            first = await runner.run(agent, QUESTION)
-            again = [*first.to_input_list(), {"role": "user", "content": "Please try again."}]
-            return first, await runner.run(agent, again)
-
-        first, second = asyncio.run(converse())
-    assert (answer_of(first).status, second.final_output) == ("withheld", GOOD)
-    assert first.context_wrapper.usage.requests == 3
-    sent = server.requests[-1].body["messages"]
-    assert [m["role"] for m in sent] == ["user", "assistant", "tool", "assistant", "user"]
-    assert "$812" not in str(sent)
