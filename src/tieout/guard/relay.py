@@ -21,11 +21,13 @@ from tieout.screen.cutting import notice
 Origin = Literal["user", "tool", "document"]
 
 # What only a final answer owes the user.
-_NOT_YET_DUE = (SILENT, "check.low_coverage", "citation.missing")
+_NOT_YET_DUE = (SILENT, "action.unrecorded", "check.low_coverage", "citation.missing")
 
 
 class RelayedTurn(Turn):
     """No code here can retry a call, so the model may, once, where that is safe."""
+
+    _is_about_to_write = False
 
     @classmethod
     def of(cls, guard: Guard, steps: Sequence[Step]) -> Self:
@@ -55,6 +57,7 @@ class RelayedTurn(Turn):
             elif found := objection(request, state.steps, state.full_policy()):
                 told = message(state.policy, "unfinished")
                 self._turn_down(request, request.refused(found), told)
+            self._is_about_to_write |= bool(request.writes)
         if not self.stopped:
             state.steps += calls
 
@@ -65,7 +68,9 @@ class RelayedTurn(Turn):
         report = await adrive(checked(text, self._state))
         if report is None:
             return Decision.BLOCK
-        due = {fault.decision for fault in report.faults if fault.rule not in _NOT_YET_DUE}
+        # "I'll refund it now" is no empty promise beside the call that does so.
+        excused = (*_NOT_YET_DUE, "promise.unbacked") if self._is_about_to_write else _NOT_YET_DUE
+        due = {fault.decision for fault in report.faults if fault.rule not in excused}
         return next((d for d in (Decision.BLOCK, Decision.REVIEW) if d in due), Decision.PASS)
 
     def _settle(self, request: Request, attempt: Attempt) -> Next:
