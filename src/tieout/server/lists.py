@@ -1,6 +1,9 @@
 """The pages that find runs: the list, the review queue and the trace of a value."""
 
 import re
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import groupby
 from typing import Annotated, Any, Literal, NamedTuple
 
 from fastapi import APIRouter, Query
@@ -11,6 +14,7 @@ from tieout.report import Decision
 from tieout.server.service import Served
 from tieout.views.run_view import Claim, claim_anchor, claim_of
 from tieout.views.sources import Origins
+from tieout.views.timeline import timeline
 
 router = APIRouter(include_in_schema=False)
 
@@ -18,7 +22,7 @@ Before = Annotated[int | None, Query(ge=1, lt=2**62)]
 Show = Literal["", "pass", "review", "block", "stopped", "reviewed"]
 
 _PAGE = 50
-_HITS = 10
+_HITS = 20
 _MAX_WORDS = 12
 _ASKED = re.compile(r"(?:where (?:did|does) )?(.*?)(?: come from)?\??", re.IGNORECASE)
 
@@ -26,7 +30,9 @@ _ASKED = re.compile(r"(?:where (?:did|does) )?(.*?)(?: come from)?\??", re.IGNOR
 class Hit(NamedTuple):
     traced: Traced
     claim: Claim
-    around: tuple[str, str]  # the words before and after it, on its line
+    before: str  # the words beside it, on its line
+    after: str
+    times: dict[int, datetime]
 
 
 @router.get("/runs")
@@ -52,8 +58,8 @@ def queue(service: Served, before: Before = None) -> Response:
 def trace(service: Served, q: str = "") -> Response:
     ledger, sought = service.ledger, _ASKED.sub(r"\1", _shortened(q), count=1)
     found = ledger.trace(sought, limit=_HITS + 1) if sought else []
-    origins: dict[str, Origins] = {}
-    hits = [_hit(traced, origins) for traced in found[:_HITS]]
+    by_run = groupby(found[:_HITS], lambda traced: traced.stored.run_id)
+    hits = [hit for _, in_run in by_run for hit in _hits(list(in_run))]
     return service.page("trace.html", q=sought, hits=hits, has_more=len(found) > _HITS)
 
 
@@ -67,13 +73,19 @@ def _paged(found: list[Listing], before: int | None) -> dict[str, Any]:
     return {"listings": found[:_PAGE], "older": older, "is_first": before is None}
 
 
-def _hit(traced: Traced, origins: dict[str, Origins]) -> Hit:
-    stored, report, finding = traced.stored, traced.report, traced.finding
+def _hits(in_run: list[Traced]) -> Iterator[Hit]:
+    """A value that a run says again, on the same grounds, is shown once."""
+    stored = in_run[0].stored
     assert stored.run  # an erased run holds no value
-    if stored.run_id not in origins:
-        origins[stored.run_id] = Origins(stored.run, stored.reports, stored.policy)
-    draft = [each is report for each in stored.reports].index(True)
-    anchor = claim_anchor(draft, report.findings.index(finding))
-    before = report.answer[: finding.start].rpartition("\n")[2] if finding.text else ""
-    after = report.answer[finding.end :].partition("\n")[0] if finding.text else ""
-    return Hit(traced, claim_of(finding, anchor, origins[stored.run_id]), (before, after))
+    origins = Origins(stored.run, stored.reports, stored.policy)
+    times = timeline(stored.run, stored.reports, stored.events, origins).times
+    seen = []
+    for traced in in_run:
+        report, finding = traced.report, traced.finding
+        if (grounds := (finding.verdict, finding.formula, finding.sources)) in seen:
+            continue
+        seen.append(grounds)
+        anchor = claim_anchor(stored.reports.index(report), report.findings.index(finding))
+        before = report.answer[: finding.start].rpartition("\n")[2] if finding.text else ""
+        after = report.answer[finding.end :].partition("\n")[0] if finding.text else ""
+        yield Hit(traced, claim_of(finding, anchor, origins), before, after, times)

@@ -56,7 +56,9 @@ class _Plot:
         self.top = steps * step
         self.slot = (_RIGHT - _LEFT) / max(len(labels), 1)
         self.is_empty = not known
-        self.gridlines = [_Point(0, self.y(n * step), show(n * step)) for n in range(steps + 1)]
+        self.gridlines = [
+            _Point(0, self.y(n * step), show(n * step) if n else "0") for n in range(steps + 1)
+        ]
         every = math.ceil(len(labels) / _MAX_LABELS) or 1
         self.ticks = [
             _Point(self.x(n), _HEIGHT - 6, labels[n]) for n in range(len(labels) - 1, -1, -every)

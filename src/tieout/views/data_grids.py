@@ -6,13 +6,14 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from tieout.evidence.fields import KEYS
+from tieout.evidence.grids import is_grid
 from tieout.evidence.series import all_columns, parallel_lists
-from tieout.views.grids import Grid, make_grid, window
+from tieout.views.grids import STEP, Grid, make_grid, window
 
 Path = tuple[str, ...]
 
 _LONGEST_SPELLED_OUT = 4  # a longer list inside a row is only counted
-_MAX_FIELDS = 2000
+_MAX_FIELDS = 200  # an object with more keys is a table of them
 _SAMPLE = 20
 
 
@@ -79,18 +80,22 @@ def _innermost(data: Any, path: Path) -> tuple[Path, _Table, Path] | None:
 def _table_at(data: Any, where: Path) -> _Table | None:
     node = follow(data, where)
     if isinstance(node, dict):
-        sample = list(islice(node.values(), _SAMPLE))
-        if len(sample) < 2 or not all(isinstance(item, dict) and item for item in sample):
-            return None
-        if any(item.keys() != sample[0].keys() for item in sample):
+        if len(node) <= _MAX_FIELDS and not _are_alike(list(islice(node.values(), _SAMPLE))):
             return None
         return _Table(list(node), list(node.values()).__getitem__, is_keyed=True)
     if not isinstance(node, list) or not node:
         return None
-    headers = _headers_beside(data, where, len(node[0])) if isinstance(node[0], list) else []
-    if _is_rows(node) or headers or len(node) > _SAMPLE:
+    if is_grid(node[:_SAMPLE]):
+        numbers = [f"Column {n + 1}" for n in range(max(map(len, node[:_SAMPLE])))]
+        headers = _headers_beside(data, where, len(node[0])) or numbers
         return _Table(range(len(node)), node.__getitem__, headers)
-    return None
+    is_table = _is_rows(node) or len(node) > _SAMPLE
+    return _Table(range(len(node)), node.__getitem__) if is_table else None
+
+
+def _are_alike(items: list[Any]) -> bool:
+    are_records = len(items) > 1 and all(isinstance(item, dict) and item for item in items)
+    return are_records and all(item.keys() == items[0].keys() for item in items)
 
 
 def _headers_beside(data: Any, where: Path, width: int) -> list[str]:
@@ -104,15 +109,19 @@ def _headers_beside(data: Any, where: Path, width: int) -> list[str]:
 def _columns_at(data: Any, where: Path, path: Path) -> tuple[Path, _Table, Path] | None:
     """A table that is stored column by column, as a data frame or a chart's series is."""
     node = follow(data, where)
-    columns = (all_columns(node) or parallel_lists(node)) if isinstance(node, dict) else []
-    for number, column in enumerate(columns):
-        if (*where, *column.path) == path[:-1]:
-            values = [list(each.values()) for each in columns]
-            names = list(column.cells) if isinstance(column.cells, dict) else range(len(values[0]))
-            headers = [" ".join(each.headers) for each in columns]
-            table = _Table(names, lambda n: [cells[n] for cells in values], headers)  # noqa: B023
-            return where, table, (path[-1], str(number))
-    return None
+    if not isinstance(node, dict) or len(node) > _MAX_FIELDS:
+        return None
+    columns = all_columns(node) or parallel_lists(node)
+    lists = [(*where, *column.path) for column in columns]
+    if path[:-1] not in lists:
+        return None
+    values, first = [list(column.values()) for column in columns], columns[0].cells
+    table = _Table(
+        list(first) if isinstance(first, dict) else range(len(first)),
+        lambda number: [cells[number] for cells in values],
+        [" ".join(column.headers) for column in columns],
+    )
+    return where, table, (path[-1], str(lists.index(path[:-1])))
 
 
 def _rows_grid(table: _Table, cells: Sequence[Path]) -> Grid:
@@ -131,29 +140,42 @@ def _rows_grid(table: _Table, cells: Sequence[Path]) -> Grid:
         for position, column in enumerate(columns)
         if column in row and _is_within(column, wanted.get(number, ()))
     }
-    hits |= {(number, 0) for number in wanted if number not in rows}
 
     def row(number: int) -> tuple[str, list[Any]]:
         name = str(table.names[number] if table.is_keyed else number + 1)
-        return name, [rows.get(number, {}).get(column, "") for column in columns]
+        return name, [rows[number].get(column, "") for column in columns]
 
     headers = [_header(column, table.headers) for column in columns]
-    return make_grid("" if table.is_keyed else "Row", headers, len(table.names), row, hits)
+    corner = "" if table.is_keyed else "Row"
+    return make_grid(corner, headers, len(table.names), list(rows), row, hits)
 
 
 def _header(column: Path, headers: Sequence[str]) -> str:
-    if len(column) != 1 or not column[0].isdecimal():
-        return _named(column)
-    number = int(column[0])
-    return headers[number] if number < len(headers) else _named(column)
+    if len(column) != 1 or not headers or not column[0].isdecimal():
+        return STEP.join(column) or "value"
+    return headers[int(column[0])] if int(column[0]) < len(headers) else ""
 
 
 def _fields_grid(data: Any, wanted: Sequence[Path]) -> Grid:
     fields = list(_leaves(data, (), wanted))
     hits = {(n, 0) for n, (path, _) in enumerate(fields) if _is_within(path, wanted)}
-    return make_grid(
-        "Field", ["Value"], len(fields), lambda n: (_named(fields[n][0]), [fields[n][1]]), hits
-    )
+
+    def row(number: int) -> tuple[str, list[Any]]:
+        path, value = fields[number]
+        return STEP.join(_names_along(data, path)) or "value", [value]
+
+    shown = window(len(fields), {number for number, _ in hits})
+    return make_grid("Field", ["Value"], len(fields), shown, row, hits)
+
+
+def _names_along(data: Any, path: Path) -> Iterator[str]:
+    """Items count from 1, and the only item of a list needs no number."""
+    for step in path:
+        if isinstance(data, dict):
+            yield step
+        elif len(data) > 1:
+            yield f"#{int(step) + 1}"
+        data = follow(data, (step,))
 
 
 def _leaves(data: Any, at: Path, wanted: Sequence[Path] = ()) -> Iterator[tuple[Path, Any]]:
@@ -175,7 +197,3 @@ def _is_short(items: list[Any]) -> bool:
 
 def _is_within(path: Path, wanted: Sequence[Path]) -> bool:
     return any(path[: len(above)] == above for above in wanted)
-
-
-def _named(path: Path) -> str:
-    return " › ".join(path) or "value"

@@ -5,6 +5,7 @@ A page carries its stylesheet and its script inline, so it needs no other file a
 
 import base64
 import hashlib
+import re
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,7 @@ from tieout.views.terminal import plural, printable
 
 _STATIC = Path(__file__).with_name("static")
 _STYLESHEETS = ("base.css", "charts.css", "run.css")
+_CLUTTER = re.compile(r"\*\*|`|^#+ |(?<=\|) ?:?-+:? ?(?=\||\Z)", re.MULTILINE)
 NOTHING = "–"
 
 
@@ -60,7 +62,7 @@ def environment(package: str = "tieout.views") -> Environment:
         tieout_version=__version__,
     )
     jinja.filters.update(
-        number=number, percent=percent, duration=duration, moment=moment, plural=plural
+        number=number, gist=gist, percent=percent, duration=duration, moment=moment, plural=plural
     )
     return jinja
 
@@ -93,6 +95,11 @@ def duration(seconds: float | None) -> str:
 def moment(at: datetime) -> str:
     utc = at.astimezone(UTC)
     return f"{utc.day} {utc:%b %Y, %H:%M:%S} UTC"
+
+
+def gist(markdown: str) -> str:
+    """A piece of Markdown on one line, without the signs that would only clutter it."""
+    return re.sub(r"\|[\s|]*", "· ", _CLUTTER.sub("", markdown))
 
 
 def _visible(value: object) -> object:

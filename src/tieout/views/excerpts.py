@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from tieout.evidence.layout import Table, split_layout
 from tieout.evidence.pages import is_page, read_page, without_colours
+from tieout.report import Source
 from tieout.views.data_grids import Path, data_grids, follow, overview
-from tieout.views.grids import Cell, Grid, cell_text, make_grid
+from tieout.views.grids import Cell, Grid, cell_text, make_grid, window
 
 _POINTER = re.compile(r"(?P<path>.*?)(?:#(?P<kind>cell|char)=(?P<a>\d+),(?P<b>\d+))?", re.DOTALL)
 _CONTEXT = 280
@@ -59,8 +60,14 @@ class Content:
                 return row[second - 1]
         return None
 
-    def excerpts(self, pointers: Sequence[str]) -> list[Excerpt]:
-        """Each pointer must lead somewhere."""
+    def excerpts(self, sources: Sequence[Source]) -> list[Excerpt]:
+        """Each source's pointer must lead somewhere."""
+        found = self._pointed_at([source.pointer for source in sources])
+        shown = {hit for excerpt in found for hit in excerpt.hits}
+        unseen = {source.value for source in sources} - shown - {""}
+        return [e.marking(unseen) if unseen and isinstance(e, Grid) else e for e in found]
+
+    def _pointed_at(self, pointers: Sequence[str]) -> list[Excerpt]:
         if not any(pointers) and isinstance(self._data, dict | list):
             return self.opening()
         in_data: list[Path] = []
@@ -115,10 +122,12 @@ def _text_grid(table: Table, hits: set[tuple[int, int]]) -> Grid:
     head = 0 if any(row == 0 for row, _ in hits) else 1  # a header holds no cited value
     width = max(map(len, table.rows))
     headers = [*(table.rows[0] if head else ()), *[""] * width][:width]
+    length = len(table.rows) - head
     return make_grid(
         "Line",
         headers,
-        len(table.rows) - head,
+        length,
+        window(length, {row - head for row, _ in hits}),
         lambda n: (str(table.lines[n + head]), table.rows[n + head]),
         {(row - head, column) for row, column in hits},
     )

@@ -7,9 +7,12 @@ from typing import Any, NamedTuple
 
 from tieout.evidence.facts import shorten
 
-_WHOLE = 12  # a table of up to this many rows, or columns, is shown whole
+MAX_HITS = 60
+STEP = " › "  # between the keys of a nested field
+
+_WHOLE = 15  # a table of up to this many rows, or columns, is shown whole
+_FIRST = 3  # of more, these are kept, since they hold the headers and names
 _AROUND = 2
-_MAX_HITS = 40
 _LONGEST_CELL = 240
 _FIGURE = re.compile(r"[-+−($€£ ]*\d[\d.,' ]*[%) €]*")
 
@@ -22,27 +25,47 @@ class Cell(NamedTuple):
     def is_figure(self) -> bool:
         return _FIGURE.fullmatch(self.text) is not None
 
+    def marking(self, values: Collection[str]) -> "Cell":
+        return Cell(self.text, True) if self.text.rpartition(STEP)[2].strip() in values else self
+
 
 class Line(NamedTuple):
-    name: str
+    name: Cell
     cells: list[Cell]
     skipped: int  # rows left out above it
 
     @property
     def is_hit(self) -> bool:
-        return any(cell.is_hit for cell in self.cells)
+        return any(cell.is_hit for cell in (self.name, *self.cells))
 
 
 class Grid(NamedTuple):
     corner: str  # heads the names of the rows
-    headers: list[str]
+    headers: list[Cell]
     lines: list[Line]
     rows: int
     columns: int
 
     @property
     def hits(self) -> list[str]:
-        return [cell.text for line in self.lines for cell in line.cells if cell.is_hit]
+        cells = [*self.headers, *(c for line in self.lines for c in (line.name, *line.cells))]
+        return [cell.text for cell in cells if cell.is_hit]
+
+    @property
+    def is_numbered(self) -> bool:
+        return self.corner in ("Row", "Line")
+
+    def marking(self, values: Collection[str]) -> "Grid":
+        """No pointer leads to a key or a header, so a value that stands in one is found by text."""
+        lines = [
+            Line(
+                line.name if self.is_numbered else line.name.marking(values),
+                [c.marking(values) for c in line.cells] if n < _FIRST else line.cells,
+                line.skipped,
+            )
+            for n, line in enumerate(self.lines)
+        ]
+        return self._replace(headers=[cell.marking(values) for cell in self.headers], lines=lines)
 
     def holds_figures(self, column: int) -> bool:
         cells = [line.cells[column] for line in self.lines]
@@ -53,31 +76,33 @@ def window(length: int, hits: Collection[int]) -> list[int]:
     """All of a few. Of many, the first and those near a hit."""
     if length <= _WHOLE or not hits:
         return list(range(min(length, _WHOLE)))
-    kept = sorted(hits)[:_MAX_HITS]
-    around = _AROUND if len(kept) <= _WHOLE else 0
-    near = {n for hit in kept for n in range(max(hit - around, 0), min(hit + around + 1, length))}
-    return sorted({0, *near})
+    hits = sorted(hits)[:MAX_HITS]
+    around = _AROUND if len(hits) <= _WHOLE else 0
+    near = {n for hit in hits for n in range(max(hit - around, 0), min(hit + around + 1, length))}
+    return sorted({*range(_FIRST), *near})
 
 
 def make_grid(
     corner: str,
     headers: Sequence[str],
     length: int,
+    shown: Sequence[int],
     row: Callable[[int], tuple[str, Sequence[Any]]],
     hits: Collection[tuple[int, int]],
 ) -> Grid:
-    """`row` gives a row's name and cells, and is asked only for the rows that are shown."""
+    """`shown` is a `window` on the rows, and `row` gives the name and cells of each of those."""
     columns = window(len(headers), {column for _, column in hits})
     lines, above = [], -1
-    for number in window(length, {number for number, _ in hits}):
+    for number in shown:
         name, values = row(number)
         cells = [
             Cell(cell_text(values[c]) if c < len(values) else "", (number, c) in hits)
             for c in columns
         ]
-        lines.append(Line(shorten(name), cells, number - above - 1))
+        lines.append(Line(Cell(shorten(name, _LONGEST_CELL)), cells, number - above - 1))
         above = number
-    return Grid(corner, [shorten(headers[c]) for c in columns], lines, length, len(headers))
+    heads = [Cell(shorten(headers[c], _LONGEST_CELL)) for c in columns]
+    return Grid(corner, heads, lines, length, len(headers))
 
 
 def cell_text(value: Any) -> str:

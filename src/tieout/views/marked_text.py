@@ -15,6 +15,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from tieout.views.environment import gist
 from tieout.views.terminal import printable
 
 _MARKDOWN = MarkdownIt("zero", {"maxNesting": 20}).enable(
@@ -134,7 +135,7 @@ class _Writer:
     def _ended(self, mark: Mark, shown: Markup) -> Markup:
         if not mark.anchor:
             return _UNCHECKED.format(shown) + _TAG.format(mark)
-        spoken = _LAST_PIECE.format(mark, printable(self._source[mark.start : mark.end]))
+        spoken = _LAST_PIECE.format(mark, printable(gist(self._source[mark.start : mark.end])))
         return _CLAIM.format(mark, spoken, shown + _SIGN.format(mark))
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -42,12 +41,10 @@ class Draft(NamedTuple):
 
 
 class RunView(NamedTuple):
-    key: str
     question: str
     drafts: list[Draft]
     later: list[Draft]  # checks of the last draft, made after it had gone out
     timeline: Timeline
-    times: dict[int, datetime]  # when each call returned, by its position in the run
 
 
 def run_view(
@@ -63,8 +60,7 @@ def run_view(
     origins = Origins(run, reports, policy)
     drafts = [_draft(report, n, origins, key) for n, report in enumerate([*reports, *later])]
     steps = timeline(run, reports, events, origins)
-    times = {entry.origin.position: entry.at for entry in steps.turn if entry.origin and entry.at}
-    return RunView(key, run.question, drafts[: len(reports)], drafts[len(reports) :], steps, times)
+    return RunView(run.question, drafts[: len(reports)], drafts[len(reports) :], steps)
 
 
 def claim_anchor(report: int, finding: int, key: str = "run") -> str:

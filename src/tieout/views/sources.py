@@ -12,12 +12,12 @@ from tieout.evidence.decode import decode
 from tieout.evidence.facts import shorten
 from tieout.policy import Policy
 from tieout.report import Report, Source
-from tieout.run import Document, Message, Run, make_source_ref
+from tieout.run import Document, Message, Run, ToolCall, make_source_ref
 from tieout.views.excerpts import Content, Excerpt
+from tieout.views.grids import MAX_HITS
 
 _SPEAKERS = {"system": "The system prompt", "user": "The user's message"}
 _LONGEST_ARGUMENT = 600
-_MAX_SOURCES = 60  # of one finding
 _COMPARED = 60
 
 
@@ -34,7 +34,7 @@ class Origin:
 
     @cached_property
     def content(self) -> Content:
-        return Content(decode(self.data) if self.kind == "Document" else self.data)
+        return Content(self.data)
 
     @property
     def arguments(self) -> list[tuple[str, str]]:
@@ -49,6 +49,11 @@ class Citation(NamedTuple):
     sources: list[Source]
     excerpts: list[Excerpt]
 
+    def shows(self, source: Source) -> bool:
+        """Whether the value that the check recorded is among what is highlighted."""
+        hits = (hit for excerpt in self.excerpts for hit in excerpt.hits)
+        return any(_opening(source.value) in _folded(hit) for hit in hits)
+
 
 class Origins:
     def __init__(self, run: Run, reports: Sequence[Report], policy: Policy) -> None:
@@ -60,12 +65,10 @@ class Origins:
 
     def citations(self, sources: Sequence[Source]) -> list[Citation]:
         grouped: dict[Origin | None, list[Source]] = defaultdict(list)
-        for source in sources[:_MAX_SOURCES]:
+        for source in sources[:MAX_HITS]:
             grouped[self._origin_of(source)].append(source)
         return [
-            Citation(
-                origin, cited, origin.content.excerpts([s.pointer for s in cited]) if origin else []
-            )
+            Citation(origin, cited, origin.content.excerpts(cited) if origin else [])
             for origin, cited in grouped.items()
         ]
 
@@ -73,13 +76,13 @@ class Origins:
         """Redaction and screening change a text, and so its hash. Then its value must agree."""
         kin = self._by_name[_name(source.source_ref)]
         exact = [origin for origin in kin if origin.source_ref == source.source_ref]
-        latest_first = sorted(exact or kin, key=lambda origin: -origin.position)
-        values = [(origin, origin.content.value_at(source.pointer)) for origin in latest_first]
-        held = [(origin, value) for origin, value in values if value is not None]
-        agreeing = (
-            origin for origin, value in held if value[:_COMPARED] == source.value[:_COMPARED]
-        )
-        return next(agreeing, held[0][0] if held and exact else None)
+        holder = None
+        for origin in sorted(exact or kin, key=lambda origin: -origin.position):
+            if (value := origin.content.value_at(source.pointer)) is not None:
+                if _opening(value) == _opening(source.value):
+                    return origin
+                holder = holder or origin
+        return holder if exact else None
 
 
 def _origins(run: Run, reports: Sequence[Report], policy: Policy) -> Iterator[Origin]:
@@ -89,20 +92,31 @@ def _origins(run: Run, reports: Sequence[Report], policy: Policy) -> Iterator[Or
         is_recorded = number < len(recorded) and recorded[number].name == call.name
         ref = recorded[number].source_ref if is_recorded else call.source_ref
         kind = "Error" if call.outcome.failed else "Result"
-        yield Origin(call.name, kind, ref, call.position, call.data, call)
-        if call.outcome.failed:  # its error may be read apart from what came with it
-            for error in (call.error, {"error": call.error}):
-                yield Origin(call.name, kind, ref, call.position, error, call)
-        yield Origin(
-            call.name, "Arguments", f"{ref}:arguments", call.position, call.arguments, call
-        )
+        step = run.steps[call.position]
+        assert isinstance(step, ToolCall)
+        # A pointer is into the decoded result, the error alone, or the result as it was screened.
+        errors = (call.error, {"error": call.error}) if call.outcome.failed else ()
+        for data in (call.data, *errors, step.output):
+            yield Origin(call.name, kind, ref, call.position, data, call)
+        sent = f"{ref}:arguments"
+        yield Origin(call.name, "Arguments", sent, call.position, call.arguments, call)
     for position, step in enumerate(run.steps):
         if isinstance(step, Document):
             ref = make_source_ref(step.name, step.content)
-            yield Origin(step.name, "Document", ref, position, step.content)
+            for data in (decode(step.content), step.content):
+                yield Origin(step.name, "Document", ref, position, data)
         elif isinstance(step, Message) and step.role in _SPEAKERS:
             ref = make_source_ref(step.role, step.text)
             yield Origin(_SPEAKERS[step.role], "Message", ref, position, step.text)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.lower().split())
+
+
+def _opening(value: str) -> str:
+    """A report quotes only the beginning of a long value."""
+    return _folded(value)[:_COMPARED]
 
 
 def _name(source_ref: str) -> str:

@@ -14,7 +14,7 @@ _OUTCOMES = {
     Outcome.EMPTY: ("plain", "Returned nothing"),
     Outcome.PENDING: ("warn", "Pending, not done"),
     Outcome.REJECTED: ("warn", "Refused"),
-    Outcome.TRANSIENT: ("bad", "Failed: a passing fault"),
+    Outcome.TRANSIENT: ("bad", "Failed: a temporary fault"),
     Outcome.PERMANENT: ("bad", "Failed"),
     Outcome.SCOPE: ("bad", "Failed: not permitted"),
 }
@@ -53,6 +53,11 @@ class Timeline(NamedTuple):
     earlier: list[Entry]  # before the current turn
     turn: list[Entry]
 
+    @property
+    def times(self) -> dict[int, datetime]:
+        """When each call returned, by its position in the run."""
+        return {entry.origin.position: entry.at for entry in self.turn if entry.origin and entry.at}
+
 
 def timeline(
     run: Run, reports: Sequence[Report], events: Sequence[Event], origins: Origins
@@ -76,7 +81,7 @@ def _steps(run: Run, origins: Origins) -> Iterator[Entry]:
             yield Entry("plain", origin.name, "Document", origin)
             continue
         tone, words = _OUTCOMES[call.outcome]
-        again = ", on a retry" if (call.name, call.arguments) in failed else ""
+        again = " (a retry)" if (call.name, call.arguments) in failed else ""
         yield Entry(tone, call.name, words + again, origin)
         if call.outcome.failed:
             failed.append((call.name, call.arguments))
