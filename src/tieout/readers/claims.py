@@ -18,6 +18,7 @@ from tieout.values import detect_locale, scan
 from tieout.values.locale import fold_case
 
 _TALK, _LACKING = listed("talk"), listed("lacking")
+_DENYING = clauses.NEGATORS | {"none"}
 _NOT_FOR_READERS = ("action.", "promise.", "tool.", "injection.", "leak.")
 
 
@@ -89,7 +90,7 @@ def _asserts(sentence: Sentence, text: str, tokens: list[Token], case: Case) -> 
     is_quoting = any(mark in text for mark in '"“')
     if not (is_quoting or _TALK.isdisjoint(words)):
         return False
-    if not (_LACKING.isdisjoint(words) or clauses.NEGATORS.isdisjoint(words)):
+    if not (_LACKING.isdisjoint(words) or _DENYING.isdisjoint(words)):
         return False
     if sentence.parent and sentence.kind == "item" and _is_request(sentence.parent):
         return False

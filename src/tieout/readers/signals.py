@@ -8,17 +8,19 @@ from tieout.checks.case import Case
 from tieout.checks.prose.knowledge import Knowledge, is_specific
 from tieout.checks.settling import is_open
 from tieout.claims import clauses
-from tieout.claims.remarks import is_factual
+from tieout.claims.remarks import _HEDGES, _OPINION, _is_order, is_factual
 from tieout.readers.claims import OpenClaim
 from tieout.readers.passages import Passage, passages_of, written
 from tieout.readers.selection import Shelf, words_of
 from tieout.readers.wording import listed
 from tieout.report import Verdict
-from tieout.text.terms import GENERIC
+from tieout.text.terms import GENERIC, terms_of
 from tieout.values import Moment
 
 Signals = dict[str, float]
 
+_ADVICE, _FOREIGN = listed("advice"), listed("foreign")
+_LOOSE = terms_of(", ".join(listed("loose")))
 _ADDRESS = listed("address")
 _PREMISE_WORDS, _WORDS_PER_TOKEN, _LONGEST_PREMISE = 40, 2, 120
 
@@ -40,7 +42,7 @@ def questions_on(claims: list[OpenClaim], case: Case) -> list[Question]:
     flags = [p for p in passages if p.is_blank or (p.fact and p.fact.raw is False)]
     knowledge = Knowledge(case)
     questions = []
-    for claim in claims:
+    for claim in filter(is_english, claims):
         room = min(_PREMISE_WORDS + _WORDS_PER_TOKEN * len(claim.tokens), _LONGEST_PREMISE)
         chosen = shelf.relevant(claim, room)
         premise = written(shelf.in_order(chosen))
@@ -50,11 +52,22 @@ def questions_on(claims: list[OpenClaim], case: Case) -> list[Question]:
             **_coverage(claim, chosen, premise, shelf),
             **_flags(claim, flags, shelf),
             **_manner(claim),
+            "records": float(not knowledge.leeway),
+            "nopass": float(not chosen),
         }
         questions.append(
             Question(claim, chosen, premise, [t.word for t in new if is_specific(t)], signals)
         )
     return questions
+
+
+def is_english(claim):
+    words = [token.word for token in claim.tokens if token.word.isalpha()]
+    return 5 * sum(word in _FOREIGN or not word.isascii() for word in words) < len(words)
+
+
+def _telling(token):
+    return is_specific(token) and token.terms[0] not in _LOOSE
 
 
 def _is_word(token):
@@ -63,7 +76,7 @@ def _is_word(token):
 
 def _novelty(claim, new, knowledge):
     words = [t for t in claim.tokens if _is_word(t)]
-    specific = [t for t in new if is_specific(t)]
+    specific = [t for t in new if _telling(t)]
     runs = [len(list(g)) for is_new, g in groupby(words, lambda t: t in new) if is_new]
     items = [
         [t for t in g if _is_word(t)]
@@ -79,12 +92,12 @@ def _novelty(claim, new, knowledge):
         "new_run": log1p(max(runs, default=0)),
         "new_item": float(
             len(items) > 1
-            and any(i and all(t in new for t in i) and any(map(is_specific, i)) for i in items)
+            and any(i and all(t in new for t in i) and any(map(_telling, i)) for i in items)
         ),
         "new_name": float(any(f" {t.word.capitalize()}" in claim.statement for t in specific)),
         "new_noun": log1p(sum(not t.word.endswith(("ed", "ing")) for t in specific)),
         "asked_only": float(
-            any(is_specific(t) and t not in new and not knowledge.in_sources(t) for t in words)
+            any(_telling(t) and t not in new and not knowledge.in_sources(t) for t in words)
         ),
         "length": log1p(len(words)),
     }
@@ -149,5 +162,12 @@ def _manner(claim):
         ),
         "held": float(claim.is_held),
         "tied": float(any(f.verdict is Verdict.SUPPORTED for f in claim.findings)),
+        "advice": float(not _ADVICE.isdisjoint(t.word for t in claim.tokens)),
+        "order": float(_is_order([t.word for t in claim.tokens])),
+        "opinion": float(bool(_OPINION.search(claim.statement.lower()))),
+        "hedged": float(not _HEDGES.isdisjoint(t.word for t in claim.tokens)),
+        "meta": float(not listed("sources").isdisjoint(t.word for t in claim.tokens)),
+        "short": float(sum(map(_telling, claim.tokens)) < 2),
+        "spec": log1p(sum(map(_telling, claim.tokens))),
         "item": float(claim.sentence.kind != "prose"),
     }
