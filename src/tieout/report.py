@@ -85,6 +85,7 @@ class Report(_Part):
     schema_version: Literal[1] = Field(1, alias="schema")
     id: str | int | None = None
     origin: str | None = Field(None, description="The file and line of a run that has no id.")
+    run_id: str | None = Field(None, description="The run's id in the ledger that recorded it.")
     decision: Decision
     findings: list[Finding]
     tool_calls: list[CallSummary]

@@ -13,6 +13,13 @@ def test_the_least_recently_used_value_goes_first():
     assert made == ["a", "b", "c", "b"]
 
 
+def test_small_values_cannot_pile_up():
+    cache, made = SizedCache(10**9, max_entries=2), []
+    for key in "abcca":
+        cache.get(key, 1, lambda key=key: made.append(key))
+    assert made == ["a", "b", "c", "a"]
+
+
 def test_a_value_larger_than_the_cache_evicts_nothing():
     cache = SizedCache(1000)
     cache.get("small", 10, lambda: "kept")

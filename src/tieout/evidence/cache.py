@@ -1,4 +1,4 @@
-"""A cache bounded by the total size of what it holds, safe to share between threads."""
+"""A cache bounded by the number and the size of its values, safe to share between threads."""
 
 import gc
 from collections import OrderedDict
@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 Value = TypeVar("Value")
 
-# Charged for each entry on top of its size, so that tiny entries cannot pile up without bound.
-_ENTRY_OVERHEAD = 64
 _LARGE = 200_000
 _MANY_OBJECTS = 400_000
 
@@ -59,8 +57,9 @@ class _Entry(Generic[Value]):
 class SizedCache(Generic[Value]):
     """Keeps the recently used values. They are shared, so callers must not change them."""
 
-    def __init__(self, max_size: int) -> None:
+    def __init__(self, max_size: int, max_entries: int = 1_000) -> None:
         self._max_size = max_size
+        self._max_entries = max_entries  # a small value weighs far more than its text
         self._size = 0
         self._entries: OrderedDict[Hashable, _Entry[Value]] = OrderedDict()
         self._lock = Lock()
@@ -72,7 +71,6 @@ class SizedCache(Generic[Value]):
             return entry.value
         # Outside the lock: a slow value must not hold up other threads.
         value = make() if size < _LARGE else _without_collector(make)
-        size += _ENTRY_OVERHEAD
         with self._lock:
             if size <= self._max_size and key not in self._entries:
                 self._make_room(size)
@@ -82,7 +80,7 @@ class SizedCache(Generic[Value]):
 
     def _make_room(self, size: int) -> None:
         """The oldest goes first, but one that has been used gets another round."""
-        while self._size + size > self._max_size:
+        while self._size + size > self._max_size or len(self._entries) >= self._max_entries:
             key, oldest = self._entries.popitem(last=False)
             if oldest.is_used:
                 oldest.is_used = False

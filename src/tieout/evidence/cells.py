@@ -69,7 +69,7 @@ def typed(value: Value, field: Field, measure: Measure) -> Amount | Moment | Cod
     return value
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def _read_text(raw: str, locale: Locale) -> _Text:
     text = raw.strip()
     if not text or text.lower() in _WORD_VALUES:

@@ -163,7 +163,7 @@ def _nature(label: Label) -> str | None:
     return None
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def field_of(*names: str) -> Field:
     """The field under a path of keys or a stack of headers, outermost first."""
     label = _NO_LABEL

@@ -26,7 +26,7 @@ class Scan(NamedTuple):
     suspects: tuple[Suspect, ...] = ()
 
 
-_scans: SizedCache[Scan] = SizedCache(_CACHED_CHARACTERS)
+_scans: SizedCache[Scan] = SizedCache(_CACHED_CHARACTERS, max_entries=5_000)
 
 
 def scan(text: str, source: Source, settings: ScreenPolicy, depth: int = 0) -> Scan:

@@ -45,7 +45,7 @@ _CONCEPT_OF = {
 }
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def word_terms(word: str) -> Terms:
     """The terms of one lower-case word; a stop word has none."""
     if word in _EXPANSIONS:

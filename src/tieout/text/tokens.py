@@ -194,7 +194,7 @@ def split_key(key: str) -> str:
     return key.replace("_", " ") if "_" in key and not _LONG_NUMBER.search(key) else key
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def key_label(key: str) -> Label:
     words = split_key(key)
     if " " not in key and not key.isalpha():
@@ -213,7 +213,7 @@ def _spelled_window(found: re.Match[str]) -> str:
     return f"{found[1]} {unit}" if unit else found[0]
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def read_label(text: str, locale: Locale = ENGLISH) -> Label:
     lower = fold_case(text)
     mentions = scan(text, locale, lower)
