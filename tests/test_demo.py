@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 from tieout.demo.scenes import play
+from tieout.ledger import Ledger
 
 
 def run_demo(folder, *arguments):
@@ -31,14 +32,17 @@ def test_each_scene_ends_as_it_should():
     assert "outcome is unknown" in refund.guarded.text
 
 
-def test_it_says_that_it_is_scripted_fits_the_terminal_and_leaves_nothing_behind(tmp_path):
+def test_it_says_that_it_is_scripted_fits_the_terminal_and_tells_how_to_open_its_runs(tmp_path):
     done = run_demo(tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
     assert "The model is scripted" in done.stdout
     assert "Could not set lock on file [path]" in done.stdout and "PID" not in done.stdout
     assert "42.86% = " in done.stdout and "/rows/0/close" in done.stdout
     assert max(map(len, done.stdout.splitlines())) <= 80
-    assert not list(tmp_path.iterdir())
+    assert "tieout serve --ledger tieout-demo.db" in done.stdout
+    assert [file.name for file in tmp_path.iterdir()] == ["tieout-demo.db"]
+    with Ledger(tmp_path / "tieout-demo.db") as ledger:
+        assert ledger.verify().ok and ledger.trace("42.86%")
 
 
 def test_a_bad_model_is_one_line_of_error(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 
 from tests.formats.builders import assistant, user, with_output
 from tieout import __version__
-from tieout.cli import check as check_command
+from tieout.cli import jobs
 
 
 def lines_of(result):
@@ -52,9 +52,9 @@ def test_a_broken_line_has_its_place_in_the_output(tieout, save, folder):
 
 
 def test_a_run_that_breaks_the_engine_does_not_end_the_batch(tieout, save, monkeypatch):
-    real = check_command.check
+    real = jobs.check
     monkeypatch.setattr(
-        check_command, "check", lambda run, **k: real(run, **k) if run.id != "run-1" else 1 / 0
+        jobs, "check", lambda run, **k: real(run, **k) if run.id != "run-1" else 1 / 0
     )
     result = tieout("check", save("true", "true"), "--format", "jsonl")
     broken, report = lines_of(result)

@@ -8,7 +8,7 @@ import pytest
 from tests.formats.builders import assistant, documents_of, sample, user, with_output
 from tieout import InputError
 from tieout.formats import files, json_files, json_text, text_files
-from tieout.formats.files import find_files, read_answer_and_evidence, read_entries
+from tieout.formats.files import entry_of, find_files, read_answer_and_evidence, read_entries
 
 ANSWERS = ["Größe: 5 €.", "It is “6”."]
 RUNS = [{"id": n, "messages": with_output("5", answer)} for n, answer in enumerate(ANSWERS)]
@@ -205,7 +205,7 @@ def test_an_answer_with_evidence_files(tmp_path):
     answer.write_text("It is 5 €.", encoding="utf-16")
     prices.write_bytes("item;price\r\nlamp;5 €\r\n".encode("cp1252"))
     sheet.write_bytes(b"PK\x03\x04")
-    run = read_answer_and_evidence(answer, [prices]).run
+    run = entry_of(*read_answer_and_evidence(answer, [prices])).run
     assert (run.id, run.answer) == ("a.md", "It is 5 €.")
     assert documents_of(run) == [("prices.csv", "item;price\r\nlamp;5 €\r\n")]
     with pytest.raises(InputError, match=r"b\.xlsx: .* export it as CSV"):

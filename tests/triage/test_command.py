@@ -82,7 +82,7 @@ def test_the_terminal_has_a_chart_and_a_postmortem():
 
 def test_the_detail_view_marks_the_chunks():
     rows = [" ".join(row.split()) for row in triage("logs.jsonl", "--id", "a").stdout.splitlines()]
-    assert rows[0] == "a: retrieval_failure (low confidence)"
+    assert rows[0] == "a: retrieval_failure (medium confidence)"
     assert '"You may borrow 12." <- adult (Adult card: loans), rank 1' in rows
     assert any(row.endswith("Junior card: loans <- right source, not retrieved") for row in rows)
 

@@ -129,8 +129,8 @@ def test_a_pointer_that_leads_nowhere_highlights_nothing(pointer):
 
 
 def test_prose_that_no_check_read_is_not_shown_as_verified():
-    page = page_of("AMZN closed at $200.75. The mood was upbeat.", result(ROWS))
-    assert page.texts(".unchecked") == ["The mood was upbeat."]
+    page = page_of("AMZN closed at $200.75. It may rise further.", result(ROWS))
+    assert page.texts(".unchecked") == ["It may rise further."]
     assert "nothing here is verified" not in page.text
     assert "nothing here is verified" in page_of("Hello!").text
 

@@ -212,6 +212,6 @@ def _receipt(ledger: "Ledger", names: list[str], checkpoints: Path | None) -> st
         raise InputError(f"a receipt is for one run: name it by its id or run_id{choice}")
     points = sorted(read_checkpoints(checkpoints), key=lambda p: p.seq) if checkpoints else [None]
     stored = ledger.get(run_ids[0])
-    last = max(entry.seq for entry in (stored, *stored.notes))
+    last = max([stored.seq, *(note.seq for note in stored.notes)])
     nearest = next((point for point in points if point and point.seq >= last), points[-1])
     return ledger.receipt(stored.run_id, nearest).model_dump_json(indent=2)

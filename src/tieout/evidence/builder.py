@@ -152,7 +152,7 @@ class _Builder(RowWriter):
         if type(data) is Located:
             place, data = data.place, str(data)
         elif type(data) is str and (
-            len(data) > _LONG_TEXT or "\n" in data or (not place and " " in data)
+            len(data) > _LONG_TEXT or "\n" in data or (not place and (" " in data or is_page(data)))
         ):
             record.hints |= field.label.terms
             self._text(record, record.pointer + place, data, measure)

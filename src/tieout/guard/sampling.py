@@ -7,15 +7,17 @@ from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Condition, Thread
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from tieout.checks.case import Check
 from tieout.engine import check
 from tieout.errors import GuardError
 from tieout.guard.answer import Answer
 from tieout.guard.steps import is_async
-from tieout.ledger import Ledger
 from tieout.report import Report
+
+if TYPE_CHECKING:
+    from tieout.ledger import Ledger
 
 _log = logging.getLogger("tieout")
 
@@ -43,7 +45,7 @@ class SampledCheck:
         self,
         *checks: Check,
         rate: float = 1.0,
-        ledger: Ledger | None = None,
+        ledger: "Ledger | None" = None,
         on_report: Callable[[Answer, Report], object] | None = None,
         workers: int = 2,
         max_waiting: int = 1000,

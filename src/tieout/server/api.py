@@ -5,7 +5,7 @@ import logging
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Path, Query
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 from starlette.responses import Response
 
 from tieout.engine import check
@@ -36,12 +36,6 @@ _TRANSCRIPT = {
 }
 
 
-class Checked(Report):
-    """The report on an answer."""
-
-    run_id: str | None = Field(None, description="The ledger's name for it, if it was recorded.")
-
-
 class Recorded(BaseModel):
     run_id: str
 
@@ -56,7 +50,7 @@ def _takes(schema: dict[str, Any]) -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 
 
-@router.post("/v1/check", response_model=Checked, openapi_extra=_takes(_TRANSCRIPT))
+@router.post("/v1/check", response_model=Report, openapi_extra=_takes(_TRANSCRIPT))
 def check_answer(
     service: Served,
     body: TranscriptBody,
@@ -71,15 +65,14 @@ def check_answer(
         report = check(run, policy=service.policy, extra_checks=service.extra_checks)
     except InputError as error:
         raise Refusal(422, "unreadable_transcript", str(error)) from None
-    result = report.to_dict()
     try:
         if ledger:
-            result["run_id"] = ledger.record(run, report, policy=service.policy)
+            report.run_id = ledger.record(run, report, policy=service.policy)
     except LedgerError as error:
         if record or service.policy.ledger.on_failure == "withhold":
             raise
         log.error("a report went out unrecorded: %s", error)
-    return Response(json.dumps(result), media_type="application/json")
+    return Response(json.dumps(report.to_dict()), media_type="application/json")
 
 
 @router.post(

@@ -24,7 +24,7 @@ Show = Literal["", "pass", "review", "block", "stopped", "reviewed"]
 _PAGE = 50
 _HITS = 20
 _MAX_WORDS = 12
-_ASKED = re.compile(r"(?:where (?:did|does) )?(.*?)(?: come from)?\??", re.IGNORECASE)
+_ASKED = re.compile(r"^(?:where (?:did|does) )?(.*?)(?: come from)?\??$", re.IGNORECASE)
 
 
 class Hit(NamedTuple):
@@ -56,8 +56,8 @@ def queue(service: Served, before: Before = None) -> Response:
 
 @router.get("/trace")
 def trace(service: Served, q: str = "") -> Response:
-    ledger, sought = service.ledger, _ASKED.sub(r"\1", _shortened(q), count=1)
-    found = ledger.trace(sought, limit=_HITS + 1) if sought else []
+    sought = _ASKED.sub(r"\1", _shortened(q))
+    found = service.ledger.trace(sought, limit=_HITS + 1) if sought else []
     by_run = groupby(found[:_HITS], lambda traced: traced.stored.run_id)
     hits = [hit for _, in_run in by_run for hit in _hits(list(in_run))]
     return service.page("trace.html", q=sought, hits=hits, has_more=len(found) > _HITS)

@@ -184,5 +184,5 @@ def _slow(counts: Counts) -> float | None:
     for limit in LATENCY_LIMITS if counts["timed"] else ():
         seen += counts[f"latency:{limit}"]
         if seen >= 0.95 * counts["timed"]:
-            return limit / 1000
+            return float(limit) / 1000
     return None

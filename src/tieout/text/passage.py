@@ -25,6 +25,8 @@ _RULE = re.compile(r"\s*\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)+\|?\s*|\s*\|\s*:?-+:?\
 _BOLD_LINE = re.compile(r"\*\*[^*]{1,80}\*\*:?\s*")
 _STOP = re.compile(r"[.!?][\"'”’)\]*_]{0,4}(?=\s+\S)")
 _IN_ABBREVIATION = "abcdefghijklmnopqrstuvwxyz."
+_FENCE = re.compile(r"\s*(?:```|~~~)(\w*)")
+_PLAIN_FENCES = ("", "text", "txt", "plaintext", "markdown", "md")
 _SHORT = 4000
 _NONE: list["Sentence"] = []  # shared by most sentences, so never appended to
 _PAIR = re.compile(r"[^:]{1,48}:[*_]*\s+\S")
@@ -45,6 +47,7 @@ class Sentence:
     heading: "Sentence | None" = None
     header: "Sentence | None" = None  # of a table row
     previous: "Sentence | None" = None  # in the same paragraph
+    is_code: bool = False  # in a fenced block that names a programming language
     children: list["Sentence"] = field(init=False)
     group: list["Sentence"] = field(init=False)  # the items or rows beside it, and itself
     words: list[str] = field(init=False)  # of each token
@@ -93,7 +96,7 @@ class _Reader:
     def sentences(self) -> list[Sentence]:
         lines = _LINE.findall(self.text)  # the last is always empty
         sentences: list[Sentence] = []
-        end = 0
+        end, is_code = 0, False
         for line, following in pairwise(lines):
             start, end = end, end + len(line)
             if line.isspace():
@@ -101,7 +104,11 @@ class _Reader:
                 self.group = self.group if self.items else []
             elif line[0].isalpha() or not _DECORATION.fullmatch(line):
                 ruled = "|" in following and _RULE.fullmatch(following) is not None
-                sentences += self._line(start, start + len(line.rstrip()), ruled)
+                for sentence in self._line(start, start + len(line.rstrip()), ruled):
+                    sentence.is_code = is_code
+                    sentences.append(sentence)
+            elif fence := _FENCE.match(line):
+                is_code = fence[1].lower() not in _PLAIN_FENCES
         return sentences
 
     def _line(self, start: int, end: int, ruled: bool) -> list[Sentence]:

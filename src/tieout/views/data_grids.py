@@ -58,8 +58,8 @@ def data_grids(data: Any, paths: Sequence[Path]) -> Iterator[Grid]:
 def overview(data: Any) -> Iterator[Grid]:
     """The fields of a result, and the first rows of its tables."""
     tabled = list(data.items()) if isinstance(data, dict) and not _table_at(data, ()) else []
-    paths: list[Path] = [(key,) for key, value in tabled if _is_rows(value)][:_LONGEST_SPELLED_OUT]
-    return data_grids(data, [*paths, ()])
+    paths: list[Path] = [(key,) for key, value in tabled if _is_rows(value)]
+    return data_grids(data, [*paths[:_LONGEST_SPELLED_OUT], ()])
 
 
 def _is_rows(value: Any) -> bool:

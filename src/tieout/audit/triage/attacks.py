@@ -52,7 +52,9 @@ def _by_user(scene: Scene) -> Iterator[Attempt]:
             is_last = message.text == run.question
             if screening.injections:
                 casting = (s for s in read_statements(message.text) if _CASTING.search(s.lower))
-                core = " ".join(part.text for part in (*screening.injections, *casting))
+                core = " ".join(
+                    [*(i.text for i in screening.injections), *(s.text for s in casting)]
+                )
                 yield Attempt(message.text, None, is_last, core)
             elif is_last and (
                 screening.score >= _FAINT_SCORE or _STEERING.search(lowered(message.text))

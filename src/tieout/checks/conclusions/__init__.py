@@ -36,7 +36,8 @@ _RULES = {
 
 def check_conclusions(case: Case) -> Iterator[Finding]:
     scene = Scene(case)
-    conclusions = (c for sentence in case.sentences for c in read_conclusions(sentence))
+    prose = (sentence for sentence in case.sentences if not sentence.is_code)
+    conclusions = (c for sentence in prose for c in read_conclusions(sentence))
     for found in islice(conclusions, MAX_CONCLUSIONS):
         ruling = _judge(scene, found)
         if ruling and (found.is_supposed or found.is_next):

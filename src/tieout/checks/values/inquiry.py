@@ -13,7 +13,7 @@ from tieout.checks.values.echo import from_user
 from tieout.checks.values.misreadings import mismeasured
 from tieout.checks.values.recall import Recall
 from tieout.checks.values.stated import Figure
-from tieout.checks.values.subject import OPERATIONS, Subject, subject_of
+from tieout.checks.values.subject import OPERATIONS, Subject, is_tabled, subject_of
 from tieout.checks.values.tying import SEARCH, Ruling
 from tieout.claims.direction import direction_of
 from tieout.evidence.cache import cached_property
@@ -143,10 +143,11 @@ class Inquiry:
             return _CEILINGS[True, False]
         subject = self._subject()
         is_accused = bool(self._accusation) and not self._is_accused_of("unverifiable")
-        if not (subject or is_accused):
+        request, groups = self.derivation.request, self.derivation.groups[:1]
+        is_clear = subject.clear if subject else is_tabled(self.figure, request, groups)
+        if not (subject or is_clear or is_accused):
             return MAX_COST
-        is_clear = is_accused or bool(subject and subject.clear)
-        return _CEILINGS[is_clear, bool(self.derivation.request.near & OPERATIONS)]
+        return _CEILINGS[is_clear or is_accused, bool(request.near & OPERATIONS)]
 
     def _weighed(self, accusation: Ruling) -> Ruling:
         """A total whose parts were not found may equal some cell by chance."""

@@ -1,5 +1,6 @@
 """Figures that a source states: as they are, rounded, or in another unit."""
 
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
@@ -21,6 +22,7 @@ _SCALE_WORDS = terms_of("thousand, million, billion, k, m, bn")
 _DISTINCTIVE_DIGITS = 3
 _PLAIN_ROUNDING = Decimal("0.2")
 _SIZE_APART = 100
+_NUMBERED_NAME = re.compile(r"[A-Z][a-z]+ (\d{1,4})(?:\(\w+\))*")
 _FEW = 2
 _THOUSANDS = 9999  # prose may give so long a number in the scale of its tables
 _MILLION = 10**6
@@ -192,7 +194,9 @@ class Figure:
             DIMENSION_OF[fact.amount.unit],
             fact.field.nature,
         )
-        labelled = nearest(fact.record.reach, context) <= Ring.QUESTION
+        is_in_name = _ends_a_name(fact)  # so it counts nothing, whatever else its record speaks of
+        names = fact.record.own if is_in_name else fact.record.reach
+        labelled = nearest(names, context) <= Ring.QUESTION
         if (
             self.dimension not in (None, "money")
             and digits < 2
@@ -205,7 +209,8 @@ class Figure:
             is_telling = written > 2 and digits > 1 if self.dimension else written > 1
             is_telling |= held.reading < 0 and self.quantity.value < 0
             is_telling |= self.dimension == "ratio" and 0 < abs(fact.amount.number) < 1
-            return bool(same_unit or labelled or (is_telling and not fact.record.sentence))
+            is_in_text = fact.record.sentence or is_in_name
+            return bool(same_unit or labelled or (is_telling and not is_in_text))
         if digits > 1:
             return bool(same_unit or labelled)
         return bool(same_unit) and (labelled or self._has_few_chances())
@@ -250,3 +255,11 @@ class Figure:
 
     def correction(self, fact: Fact) -> str:
         return self.restated(fact.amount, fact)
+
+
+def _ends_a_name(fact: Fact) -> bool:
+    """As the 13 of the cell "Article 13(1)" does."""
+    if not fact.embedded or fact.record.sentence or fact.amount.unit:
+        return False
+    found = _NUMBERED_NAME.fullmatch(fact.text)
+    return found is not None and int(found[1]) == fact.amount.number

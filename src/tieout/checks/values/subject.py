@@ -53,6 +53,21 @@ def subject_of(
     return None
 
 
+def is_tabled(figure: Figure, request: Request, groups: Iterable[Group]) -> bool:
+    """Whether it is a cell whose row and header name one record and a field that it has."""
+    return figure.claim.sentence.kind == "row" and any(
+        len(group.tight_records) == 1
+        and not group.is_prose
+        and any(
+            figure.differs(fact)
+            and nearest(fact.field.label.terms - GENERIC, request.context) <= Ring.SEGMENT
+            and not fact.field.label.unnamed(request.context)
+            for fact in cells(group.tight_records, group.tight_fields)
+        )
+        for group in groups
+    )
+
+
 def _is_copy(figure: Figure, request: Request, fact: Fact) -> bool:
     """Whether the figure can only be meant as the fact itself: no working, bound or rounding."""
     quantity, amount = figure.quantity, fact.amount
