@@ -10,7 +10,7 @@ def findings(answer, output):
 
 
 def test_the_number_in_a_name_backs_no_count():
-    rules = [{"provision": "Article 13(1)", "duty": "Keep the logs."}]
+    rules = [{"provision": "Article 13(1)", "duty": "The operator keeps logs of each use. " * 3}]
     assert findings("We kept 13 logs.", rules)["13"] != "supported"
     assert findings("Article 13 says to keep the logs.", rules).get("13") != "unverifiable"
 

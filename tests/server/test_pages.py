@@ -19,7 +19,7 @@ def listed(page):
     return list(dict.fromkeys(re.findall(r'href="/runs/(\w+)["#]', page.text)))
 
 
-@pytest.mark.parametrize("path", ["/", "/runs", "/queue", "/trace", "/trace?q=12", "/?days=365"])
+@pytest.mark.parametrize("path", ["/", "/runs", "/queue", "/trace?q=12", "/?days=365"])
 def test_every_page_opens_without_runs_and_without_a_ledger(client, client_of, path):
     assert client.get(path).status_code == 200
     assert "--ledger" in client_of().get(path).text

@@ -84,7 +84,7 @@ def csv_lines(runs: Iterable[StoredRun]) -> Iterator[str]:
             places = (
                 f"{s['source_ref']} {s['pointer']} = {s['value']}" for s in value.get("sources", ())
             )
-            row = {**about, **value, "value": value.get("text"), "sources": " | ".join(places)}
+            row = {**value, **about, "value": value.get("text"), "sources": " | ".join(places)}
             yield _csv_line(_inert(row.get(column)) for column in CSV_COLUMNS)
 
 
