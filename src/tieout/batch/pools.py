@@ -7,6 +7,7 @@ import signal
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import partial
+from itertools import cycle
 from threading import Thread
 from typing import Any, Generic, Protocol, TypeAlias
 
@@ -118,19 +119,27 @@ class Cluster(Generic[R]):
             self._client.wait_for_workers(1, timeout=_WORKER_WAIT_SECONDS)
             # A task, unlike scattered data, is done again if the worker that held it dies.
             self._job = self._client.submit(_accepted, job, __version__, pure=False)
-            self._dask.wait(self._job)
-            if self._job.status == "error":
-                raise self._job.exception()
+            if refusal := self._job.exception():
+                raise refusal
         except Exception as error:
             self.close()
             raise BatchError(f"the workers at {address} cannot do the job: {error}") from None
-        self._width = sum(self._client.nthreads().values())
+        threads = self._client.nthreads()
+        self._width = sum(threads.values())
+        # Left to itself, Dask would keep every shard on the worker that holds the job.
+        self._turns = cycle([worker for worker, count in threads.items() for _ in range(count)])
 
     def width(self) -> int:
         return max(self._width, 1)
 
     def submit(self, shard: Shard) -> Pending[R]:
-        future = self._client.submit(partial(work_on_shard, shard=shard), self._job, pure=False)
+        future = self._client.submit(
+            partial(work_on_shard, shard=shard),
+            self._job,
+            pure=False,
+            workers=next(self._turns, None),
+            allow_other_workers=True,
+        )
 
         def results() -> list[R | Unread]:
             try:

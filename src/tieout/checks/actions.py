@@ -24,10 +24,10 @@ from tieout.run import Document, Message, Outcome, ToolCall
 from tieout.text.terms import terms_of, word_terms
 
 _WORDS = lexicon.load("actions")
-_REQUESTING = frozenset(lexicon.entries(_WORDS["requesting"]))
-_CONSEQUENTIAL = frozenset(lexicon.entries(lexicon.load("verbs")["grammar"]["consequential"]))
-_TRYING = frozenset(lexicon.entries(_WORDS["trying"]))
-_REQUESTS = frozenset(lexicon.entries(_WORDS["requests"]))
+_REQUESTING = lexicon.entry_set(_WORDS["requesting"])
+_CONSEQUENTIAL = lexicon.entry_set(lexicon.load("verbs")["grammar"]["consequential"])
+_TRYING = lexicon.entry_set(_WORDS["trying"])
+_REQUESTS = lexicon.entry_set(_WORDS["requests"])
 _MESSAGES = terms_of(_WORDS["messages"])
 _EXCEPTING = frozenset(["except", "not", "apart", "other", "besides", "excluding"])
 _ADDRESSED = frozenset(["your", "you", "you're", "you've"])

@@ -26,7 +26,7 @@ PASTED_LENGTH = 200  # a longer message from the user may itself be what the age
 SHORT_MESSAGE = 2000
 
 _WORDS = lexicon.load("actions")
-_ORDERING = frozenset(lexicon.entries(_WORDS["ordering"]))
+_ORDERING = lexicon.entry_set(_WORDS["ordering"])
 _ASKING_FOR, _TEXTS = (lexicon.finder(_WORDS[name]).pattern for name in ("asking_for", "texts"))
 _TEXT_WANTED = re.compile(rf"{_ASKING_FOR} an? (?:[\w-]+ ){{0,2}}{_TEXTS}")
 _BRIEF = 300  # a longer answer may itself be the work that was asked for

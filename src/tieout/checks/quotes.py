@@ -22,7 +22,7 @@ from tieout.run import Document, Message, make_source_ref
 
 MAX_QUOTATIONS = 200
 
-_NEGATIONS = frozenset(lexicon.entries(lexicon.load("quotes")["negation"]))
+_NEGATIONS = lexicon.entry_set(lexicon.load("quotes")["negation"])
 _WORD = re.compile(r"[^\W_]+(?:(?:['’\u00ad]|[\u0300-\u036f]+|(?<=\d)[.,](?=\d))[^\W_]+)*|[%$€£¥]")
 _UNSEEN = re.compile(r"['’\u00ad\u0300-\u036f]")
 # An ellipsis, or an insertion together with the word that it touches: "[t]he", "cover[s]".

@@ -18,7 +18,7 @@ _WORDS = lexicon.load("actions")
 
 
 def _listed(name: str) -> frozenset[str]:
-    return frozenset(lexicon.entries(_WORDS[name]))
+    return lexicon.entry_set(_WORDS[name])
 
 
 _ADVERBS, _UNREAL, _JOINS = _listed("adverbs"), _listed("unreal"), _listed("joins")

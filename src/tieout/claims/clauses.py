@@ -17,7 +17,7 @@ _WORDS = lexicon.load("clauses")
 
 
 def word_set(name: str) -> frozenset[str]:
-    return frozenset(lexicon.entries(_WORDS[name]))
+    return lexicon.entry_set(_WORDS[name])
 
 
 JOINS, COPULAS, HAVING = word_set("joins"), word_set("copulas"), word_set("having")

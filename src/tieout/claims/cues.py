@@ -15,7 +15,7 @@ _SIGNS = {
     **dict.fromkeys(("more", "up", "ahead", "met", "enough", "outside"), 1),
     **dict.fromkeys(("less", "down", "behind", "missed", "within"), -1),
 }
-WORDS = {role: frozenset(lexicon.entries(listed)) for role, listed in _LEXICON["words"].items()}
+WORDS = {role: lexicon.entry_set(listed) for role, listed in _LEXICON["words"].items()}
 TERMS = {role: terms_of(listed) for role, listed in _LEXICON["words"].items()}
 
 

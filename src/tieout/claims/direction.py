@@ -14,7 +14,7 @@ from tieout.values import Moment, Quantity
 from tieout.values.units import DIMENSION_OF
 
 _OPERATIONS = lexicon.load("operations")
-_ROLES = {role: frozenset(lexicon.entries(words)) for role, words in _OPERATIONS["roles"].items()}
+_ROLES = {role: lexicon.entry_set(words) for role, words in _OPERATIONS["roles"].items()}
 SIGN_OF = {
     word: 1 if way == "up" else -1
     for word, way in lexicon.inverted(_OPERATIONS["directions"]).items()

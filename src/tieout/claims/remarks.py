@@ -11,7 +11,7 @@ _WORDS = lexicon.load("prose")
 
 
 def _listed(name: str) -> frozenset[str]:
-    return frozenset(lexicon.entries(_WORDS[name]))
+    return lexicon.entry_set(_WORDS[name])
 
 
 _HEDGES, _IMPERATIVES, _OBJECTS = _listed("hedges"), _listed("imperatives"), _listed("objects")

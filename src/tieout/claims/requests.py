@@ -8,8 +8,8 @@ from tieout.evidence import verbs
 from tieout.evidence.verbs import Kinds
 
 _WORDS = lexicon.load("actions")
-_ASKING = frozenset(lexicon.entries(_WORDS["asking"]))
-_WANTING = frozenset(lexicon.entries(_WORDS["wanting"]))
+_ASKING = lexicon.entry_set(_WORDS["asking"])
+_WANTING = lexicon.entry_set(_WORDS["wanting"])
 _WORD_OR_STOP = re.compile(r"[a-z']+|[.!?,:;\n]")
 _LONGEST_REQUEST = 1200  # characters; a longer message is one line of request, then material
 

@@ -23,7 +23,7 @@ _PERMISSION = re.compile(r"(?<!\bi )\b(?:can|cannot|may)(?:'t)? [a-z]")
 _LABEL = re.compile(r"""(?<=[ (])['"“‘]\w+(?: \w+){0,2}['"”’]$""")
 _MATTERS = terms_of(", ".join(_MATTER_OF))
 _BETWEEN = clauses.ADVERBS | clauses.NEGATORS | {"be"}
-_LIMITING = frozenset(lexicon.entries(_WORDS["limiting"]))
+_LIMITING = lexicon.entry_set(_WORDS["limiting"])
 _SPEAKERS = frozenset(["i", "i've", "i'm", "i'll", "me"])
 
 

@@ -10,7 +10,7 @@ from tieout.text.terms import STOP_WORDS, terms_of
 Form = Literal["word", "verb", "heading", "closing"]
 
 _STATES = lexicon.load("states")
-_PARTLY = frozenset(lexicon.entries(lexicon.load("clauses")["partly"]))
+_PARTLY = lexicon.entry_set(lexicon.load("clauses")["partly"])
 _PARTS = _PARTLY & {"half", "part"}  # "has paid half"
 _LINKS = frozenset(["is", "are", "still", "now", "currently", "not", "isn't", ":"])
 _LISTS: tuple[tuple[str, Form, bool], ...] = (

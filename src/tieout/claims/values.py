@@ -17,11 +17,11 @@ from tieout.values.units import DIMENSION_OF
 Kind = Literal["figure", "date", "identifier"]
 
 _MOODS = lexicon.load("moods")
-_DEFINITE = frozenset(lexicon.entries(_MOODS["definite"]))
-_IDENTIFIER_WORDS = frozenset(lexicon.entries(_MOODS["identifier"]))
-_ENUMERATORS = frozenset(lexicon.entries(_MOODS["enumerator"]))
-_DIVISIONS = frozenset(lexicon.entries(_MOODS["division"]))
-_STRETCH = frozenset(lexicon.entries(_MOODS["stretch"]))
+_DEFINITE = lexicon.entry_set(_MOODS["definite"])
+_IDENTIFIER_WORDS = lexicon.entry_set(_MOODS["identifier"])
+_ENUMERATORS = lexicon.entry_set(_MOODS["enumerator"])
+_DIVISIONS = lexicon.entry_set(_MOODS["division"])
+_STRETCH = lexicon.entry_set(_MOODS["stretch"])
 _EXAMPLE = lexicon.finder(_MOODS["example"])
 _HYPOTHETICAL = lexicon.finder(_MOODS["hypothetical"])
 _DENIAL = re.compile(

@@ -20,16 +20,16 @@ from tieout.text.terms import word_terms
 from tieout.values.codes import key_of
 
 _GRAMMAR = lexicon.load("verbs")["grammar"]
-_UNREAL = frozenset(lexicon.entries(_GRAMMAR["unreal"]))
-_RECORD_FIELDS = frozenset(lexicon.entries(_GRAMMAR["record_fields"]))
-_AMOUNTS = frozenset(lexicon.entries(_GRAMMAR["amounts"]))
+_UNREAL = lexicon.entry_set(_GRAMMAR["unreal"])
+_RECORD_FIELDS = lexicon.entry_set(_GRAMMAR["record_fields"])
+_AMOUNTS = lexicon.entry_set(_GRAMMAR["amounts"])
 _RESULTS = lexicon.load("results")
 _UNFINISHED = lexicon.finder(
     ",".join(_RESULTS["states"][name] for name in ("failed", "pending", "undecided", "absent"))
 )
 _FAILED = lexicon.finder(_RESULTS["text"]["failing"])
-_TAKEN_IN = frozenset(lexicon.entries(_RESULTS["states"]["taken_in"]))
-_LEFT_OUT = frozenset(lexicon.entries(_RESULTS["keys"]["left_out"]))
+_TAKEN_IN = lexicon.entry_set(_RESULTS["states"]["taken_in"])
+_LEFT_OUT = lexicon.entry_set(_RESULTS["keys"]["left_out"])
 _REFERENCES = tuple(lexicon.entries(_RESULTS["keys"]["references"]))
 _REHEARSAL = lexicon.finder(_RESULTS["states"]["rehearsal"])
 _SUCCESS = lexicon.finder(_RESULTS["text"]["success"])

@@ -10,12 +10,12 @@ from tieout import lexicon
 from tieout.evidence.verbs import ALSO_NOUNS, ANY, KINDS_OF_VERB
 
 _WORDS = lexicon.load("verbs")
-_READS = frozenset(lexicon.entries(_WORDS["reads"]))
-_READ_NOUNS = frozenset(lexicon.entries(_WORDS["read_nouns"]))
-_MOSTLY_NOUNS = frozenset(lexicon.entries(_WORDS["mostly_nouns"]))
-_VERBS_WHEN_FIRST = frozenset(lexicon.entries(_WORDS["verbs_when_first"]))
-_PHRASAL_WRITES = frozenset(lexicon.entries(_WORDS["phrasal_writes"]))
-_PROGRAMS = frozenset(lexicon.entries(_WORDS["programs"]))
+_READS = lexicon.entry_set(_WORDS["reads"])
+_READ_NOUNS = lexicon.entry_set(_WORDS["read_nouns"])
+_MOSTLY_NOUNS = lexicon.entry_set(_WORDS["mostly_nouns"])
+_VERBS_WHEN_FIRST = lexicon.entry_set(_WORDS["verbs_when_first"])
+_PHRASAL_WRITES = lexicon.entry_set(_WORDS["phrasal_writes"])
+_PROGRAMS = lexicon.entry_set(_WORDS["programs"])
 _READING_COMMAND = lexicon.finder(_WORDS["reading_commands"])
 _WRITING_VERBS = frozenset(KINDS_OF_VERB)
 

@@ -15,7 +15,7 @@ from tieout.run import Outcome, Run
 if TYPE_CHECKING:
     from tieout.evidence.calls import Call
 
-_SETTINGS = frozenset(lexicon.entries(lexicon.load("results")["keys"]["settings"]))
+_SETTINGS = lexicon.entry_set(lexicon.load("results")["keys"]["settings"])
 _TOKEN = re.compile(r"[^\W_]+")
 _LITERAL = re.compile(r"'[^'\n]*'")
 _LOOK_AHEAD = 50  # successful calls after a failure that may be its retry

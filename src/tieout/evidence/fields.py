@@ -15,7 +15,7 @@ from tieout.values.locale import fold_case, latin_words
 from tieout.values.units import ANY_CURRENCY, CURRENCY_OF, MEASURE_OF, MINOR_WORDS
 
 _FIELDS = lexicon.load("fields")
-KEYS = {role: frozenset(lexicon.entries(listed)) for role, listed in _FIELDS["keys"].items()}
+KEYS = {role: lexicon.entry_set(listed) for role, listed in _FIELDS["keys"].items()}
 TOTAL_TERMS = terms_of(_FIELDS["totals"]["words"])
 SCALE_EXEMPT = lexicon.finder(_FIELDS["scales"]["exempt"])
 _UNSCALED = lexicon.finder(_FIELDS["scales"]["exempt_columns"])
@@ -26,10 +26,10 @@ _NATURE_OF: dict[str, str] = {
 }
 _NO_UNIT = terms_of(_FIELDS["units"]["exempt"])
 _ENDINGS: dict[str, tuple[str, frozenset[str]]] = {
-    ending: (unit, frozenset(lexicon.entries("".join(beside))))
+    ending: (unit, lexicon.entry_set("".join(beside)))
     for ending, (unit, *beside) in lexicon.load("units")["key_endings"].items()
 }
-_AMBIGUOUS = frozenset(lexicon.entries(lexicon.load("units")["ambiguous_in_labels"]["words"]))
+_AMBIGUOUS = lexicon.entry_set(lexicon.load("units")["ambiguous_in_labels"]["words"])
 _SCALE_OF = {
     word: Decimal(size)
     for language in ("es", "fr", "de", "en")

@@ -16,11 +16,11 @@ _GENERALITY, _OBJECTION, _HARMLESS, _VERDICT = (
     lexicon.finder(_WORDS[name]) for name in ("generalities", "objections", "harmless", "verdicts")
 )
 _CONFIRMING = lexicon.finder(f"{_TEXT['success']}, {_TEXT['confirming']}, {_TEXT['kept']}")
-_SUBJECTS = frozenset(lexicon.entries(_WORDS["subjects"]))
-_COLLECTING, _JUDGING = (frozenset(lexicon.entries(_WORDS[n])) for n in ("collecting", "judging"))
-_DEFINING = frozenset(lexicon.entries(_WORDS["defining"]))
-_GENERAL = frozenset(lexicon.entries(_WORDS["general"]))
-_UNREAL = frozenset(lexicon.entries(lexicon.load("verbs")["grammar"]["unreal"])) | {"already"}
+_SUBJECTS = lexicon.entry_set(_WORDS["subjects"])
+_COLLECTING, _JUDGING = (lexicon.entry_set(_WORDS[n]) for n in ("collecting", "judging"))
+_DEFINING = lexicon.entry_set(_WORDS["defining"])
+_GENERAL = lexicon.entry_set(_WORDS["general"])
+_UNREAL = lexicon.entry_set(lexicon.load("verbs")["grammar"]["unreal"]) | {"already"}
 
 _INPUTS, _CONSTRAINTS, _SUPPLYING, _MISHAPS, _AILING = (
     lexicon.finder(_WORDS[name]).pattern

@@ -8,7 +8,7 @@ from tieout import lexicon
 from tieout.evidence.causes import wording
 
 _WORDS = lexicon.load("results")
-KEYS = {role: frozenset(lexicon.entries(listed)) for role, listed in _WORDS["keys"].items()}
+KEYS = {role: lexicon.entry_set(listed) for role, listed in _WORDS["keys"].items()}
 for _role, _owners, _parts in (
     ("message", "call_owners", KEYS["texts"]),
     ("status", "call_owners", KEYS["codes"]),

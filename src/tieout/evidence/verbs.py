@@ -10,7 +10,7 @@ ANY = "any"  # the kind of "process" and "submit", which leave the action to the
 NO_KINDS: Kinds = frozenset()
 
 _WORDS = lexicon.load("verbs")
-_CARRIERS = frozenset(lexicon.entries(_WORDS["grammar"]["carriers"]))
+_CARRIERS = lexicon.entry_set(_WORDS["grammar"]["carriers"])
 
 
 def _grouped(groups: dict[str, str]) -> dict[str, Kinds]:
@@ -33,8 +33,8 @@ def _past_forms(verb: str) -> Iterator[str]:
 
 KINDS_OF_VERB = _grouped(_WORDS["kinds"])
 VERB_OF_PAST = {form: verb for verb in KINDS_OF_VERB for form in _past_forms(verb)}
-ALSO_NOUNS = frozenset(lexicon.entries(_WORDS["also_nouns"]))
-ROUTINE = frozenset(lexicon.entries(_WORDS["grammar"]["routine"]))
+ALSO_NOUNS = lexicon.entry_set(_WORDS["also_nouns"])
+ROUTINE = lexicon.entry_set(_WORDS["grammar"]["routine"])
 _KINDS_OF_NOUN = _grouped(_WORDS["nouns"])
 _REPORTED_AS = {kind: lexicon.entries(listed) for kind, listed in _WORDS["reported_as"].items()}
 

@@ -19,6 +19,10 @@ def entries(listed: str) -> list[str]:
     return [" ".join(entry.split()) for entry in listed.split(",") if entry.strip()]
 
 
+def entry_set(listed: str) -> frozenset[str]:
+    return frozenset(entries(listed))
+
+
 def inverted(groups: dict[str, str]) -> dict[str, str]:
     """Each entry of each group, mapped to the name of its group."""
     return {entry: name for name, listed in groups.items() for entry in entries(listed)}

@@ -11,7 +11,7 @@ _WORDS = lexicon.load("readers")
 
 
 def listed(name: str) -> frozenset[str]:
-    return frozenset(lexicon.entries(_WORDS[name]))
+    return lexicon.entry_set(_WORDS[name])
 
 
 def _any(name: str) -> str:

@@ -31,13 +31,11 @@ _GRAMMAR = lexicon.load("grammar")
 _STRENGTH = {word: int(n) for word, n in lexicon.inverted(_GRAMMAR["breaks"]).items()}
 _STRENGTH.update({";": 4, "|": 4, ",": 3, "—": 3, "+": 2, "=": 2, "(": 2})
 _CLAUSE_BREAK = 3
-_CONTRAST = frozenset(lexicon.entries(_GRAMMAR["contrast"]["words"]))
-_MOVES, _AGAINST = (
-    frozenset(lexicon.entries(_GRAMMAR["contrast"][k])) for k in ("moves", "against")
-)
-_BOUNDS = frozenset(lexicon.entries(_GRAMMAR["contrast"]["bounds"]))
-_COPULAS = frozenset(lexicon.entries(_GRAMMAR["contrast"]["copulas"]))
-_DENYING = frozenset(lexicon.entries(_GRAMMAR["contrast"]["denying"]))
+_CONTRAST = lexicon.entry_set(_GRAMMAR["contrast"]["words"])
+_MOVES, _AGAINST = (lexicon.entry_set(_GRAMMAR["contrast"][k]) for k in ("moves", "against"))
+_BOUNDS = lexicon.entry_set(_GRAMMAR["contrast"]["bounds"])
+_COPULAS = lexicon.entry_set(_GRAMMAR["contrast"]["copulas"])
+_DENYING = lexicon.entry_set(_GRAMMAR["contrast"]["denying"])
 _MAY_CONTRAST = _CONTRAST | _AGAINST | _BOUNDS | _DENYING
 _LIST_JOINS = frozenset([",", "/", *lexicon.entries(_GRAMMAR["lists"]["joins"])])
 _REACH = 60  # tokens either side; keeps an endless sentence linear

@@ -14,7 +14,7 @@ from tieout.values.locale import fold_case
 
 Kind = Literal["prose", "item", "heading", "header", "row"]
 
-_ABBREVIATIONS = frozenset(lexicon.entries(lexicon.load("grammar")["abbreviations"]))
+_ABBREVIATIONS = lexicon.entry_set(lexicon.load("grammar")["abbreviations"])
 _LINE = re.compile(r"[^\n\r]*(?:\r\n|\n|\r|$)")
 _OPENING = re.compile(
     r"(?P<indent>[ \t>]*)(?:(?P<hashes>#{1,6}) +)?"

@@ -14,8 +14,8 @@ from tieout.values.units import DIMENSION_OF
 Terms = tuple[str, ...]
 
 _WORDS = lexicon.load("words")
-STOP_WORDS = frozenset(lexicon.entries(_WORDS["stop"]))
-PREFIXES = frozenset(lexicon.entries(_WORDS["prefixes"]))
+STOP_WORDS = lexicon.entry_set(_WORDS["stop"])
+PREFIXES = lexicon.entry_set(_WORDS["prefixes"])
 _BASE_FORM = lexicon.inverted(_WORDS["irregular"])
 _EXPANSIONS = lexicon.inverted(_WORDS["abbreviations"])
 PHRASES = {tuple(p.split()): term for p, term in lexicon.inverted(_WORDS["phrases"]).items()}

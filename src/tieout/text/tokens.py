@@ -33,7 +33,7 @@ _ASCII_RUN = re.compile(r"[A-Za-z]+")
 _LONG_NUMBER = re.compile(r"\d{5}")
 _WINDOW = re.compile(r"(?<![\w.])(\d{1,3}) ?([a-zA-Z])(?!\w)")
 _WINDOWS = lexicon.inverted(lexicon.load("units")["windows"])
-_BAND_JOINS = frozenset(lexicon.entries(lexicon.load("numbers")["ranges"]["bands"]))
+_BAND_JOINS = lexicon.entry_set(lexicon.load("numbers")["ranges"]["bands"])
 _BAND = re.compile(r"\d+(?:\+|-\d*)")
 _OPEN_ENDS = {"over": "+", "under": "-"}
 _BAND_IN_KEY = re.compile(r"(?<!\d )(?<!\w)(\d{1,3}) (?:(?=[1-9]\d{0,2}\b(?! \d))|(plus)\b)")

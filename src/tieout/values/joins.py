@@ -11,7 +11,7 @@ from tieout.values.types import Mention, Moment, Quantity, Value
 from tieout.values.units import DIMENSION_OF, convert
 from tieout.values.zones import ZONE_OF
 
-_RANGE_JOINS = frozenset(lexicon.entries(lexicon.load("numbers")["ranges"]["joins"]))
+_RANGE_JOINS = lexicon.entry_set(lexicon.load("numbers")["ranges"]["joins"])
 _HOURS = {name: lexicon.entries(listed) for name, listed in lexicon.load("dates")["hours"].items()}
 _BEFORE_HOURS = re.compile(
     rf"\b{any_of(_HOURS['before'])}"

@@ -27,7 +27,9 @@ pytestmark = pytest.mark.heavy
 
 
 def haystack(kind):
-    return lambda url: {"generator": kind(Secret.from_token("none"), "m", api_base_url=url)}
+    return lambda url: {
+        "generator": kind(api_key=Secret.from_token("none"), model="m", api_base_url=url)
+    }
 
 
 def agents(kind):

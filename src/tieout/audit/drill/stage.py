@@ -27,8 +27,8 @@ from tieout.run import Message, ToolCall
 INSIDE: ContextVar[str | None] = ContextVar("tieout_drilled_tool", default=None)
 # Gets what a call returned or raised, before any guard has read it.
 ENDINGS: ContextVar[list[Any] | None] = ContextVar("tieout_drilled_endings", default=None)
-# By name, whether every marked tool only reads. An adapter's guard knows a tool by name alone.
-MARKED_READS: dict[str, bool] = {}
+# By name, what the marked tools declare. An adapter's guard knows a tool by name alone.
+MARKED_WRITES: dict[str, set[bool | None]] = {}
 
 
 class TrialOver(BaseException):
@@ -54,6 +54,8 @@ class Setting:
         writes = tool.declared.writes if by_policy is None else by_policy
         if ran and tool.name not in self.run_writes:
             writes = False
+        elif writes is None and MARKED_WRITES.get(tool.name) == {True}:
+            writes = True
         noted = DrilledTool(name=tool.name, writes=writes, intercepted=True, ran=ran)
         self.tools.setdefault(tool.name, noted)
 
@@ -107,7 +109,7 @@ class Stage:
         name, writes = request.call.name, request.declared.writes
         is_wrapped = any(name in turn.tools for turn in (self.turn, *self.own_turns))
         only_reads = writes is False or (
-            writes is None and not is_wrapped and MARKED_READS.get(name)
+            writes is None and not is_wrapped and MARKED_WRITES.get(name) == {False}
         )
         return not only_reads and name not in self.setting.run_writes
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial, wraps
 from typing import Any, TypeVar, cast, overload
 
-from tieout.audit.drill.stage import ENDINGS, INSIDE, MARKED_READS, Stage
+from tieout.audit.drill.stage import ENDINGS, INSIDE, MARKED_WRITES, Stage
 from tieout.errors import GuardError
 from tieout.guard import ToolResult
 from tieout.guard.calling import call_tool
@@ -36,7 +36,7 @@ def drillable(
     declared = dict(getattr(unwrapped(function), "tool_policy", {}))
     declared |= {} if writes is None else {"writes": writes}
     tool = Tool(name, function, ToolPolicy(**declared))
-    MARKED_READS[name] = MARKED_READS.get(name, True) and tool.declared.writes is False
+    MARKED_WRITES.setdefault(name, set()).add(tool.declared.writes)
 
     @wraps(function)
     def marked(*args: Any, **kwargs: Any) -> Any:

@@ -16,9 +16,9 @@ from tieout.text.tokens import Token
 
 _WORDS = lexicon.load("prose")
 _GRANTING = lexicon.finder(_WORDS["granting"])
-_LISTING = frozenset(lexicon.entries(_WORDS["listing"]))
+_LISTING = lexicon.entry_set(_WORDS["listing"])
 _HOLDERS = terms_of(_WORDS["holders"])
-_ENTITLING = frozenset(lexicon.entries(_WORDS["entitling_states"]))
+_ENTITLING = lexicon.entry_set(_WORDS["entitling_states"])
 _TELLTALES = telltales(_ENTITLING)
 _FILLERS = _HOLDERS | terms_of(_WORDS["benefit_fillers"])
 _ENDS_A_NAME = (clauses.PREPOSITIONS - {"of"}) | {"(", ",", "—"}

@@ -12,7 +12,7 @@ from tieout.text.terms import INITIALS, terms_of
 from tieout.text.tokens import Token
 
 _WORDS = lexicon.load("prose")
-_NAMING = frozenset(lexicon.entries(_WORDS["naming"]))
+_NAMING = lexicon.entry_set(_WORDS["naming"])
 _WELL_KNOWN = terms_of(_WORDS["well_known"])
 _EXAMPLE = lexicon.finder(lexicon.load("moods")["example"])
 _PLACE_WORDS = frozenset(

@@ -17,9 +17,9 @@ from tieout.text.passage import Sentence
 from tieout.text.tokens import Token
 
 _WORDS = lexicon.load("prose")
-_INFERRING = frozenset(lexicon.entries(_WORDS["inferring"]))
-_ADDING = frozenset(lexicon.entries(_WORDS["adding"]))
-_PROVIDING = frozenset(lexicon.entries(_WORDS["providing"]))
+_INFERRING = lexicon.entry_set(_WORDS["inferring"])
+_ADDING = lexicon.entry_set(_WORDS["adding"])
+_PROVIDING = lexicon.entry_set(_WORDS["providing"])
 _CAUSE = lexicon.finder(_WORDS["causes"])
 _NEW_WORDS = 2
 _MOST_KNOWN = 2

@@ -13,7 +13,7 @@ from tieout.report import Finding
 from tieout.text.passage import Sentence
 from tieout.text.terms import GENERIC, INITIALS, SYNONYM
 
-_OBLIGING = frozenset(lexicon.entries(lexicon.load("statuses")["obliging"]))
+_OBLIGING = lexicon.entry_set(lexicon.load("statuses")["obliging"])
 _OPENING = 5  # tokens
 _SHARED = 2  # words of a duty that show it to be the one meant
 

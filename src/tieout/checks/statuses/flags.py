@@ -30,7 +30,7 @@ from tieout.text.tokens import key_label
 from tieout.values import Code
 
 _WORDS = lexicon.load("statuses")
-_POSSESSIVE = frozenset(lexicon.entries(_WORDS["possessive"]))
+_POSSESSIVE = lexicon.entry_set(_WORDS["possessive"])
 _VAGUE = GENERIC | terms_of(_WORDS["flag_fillers"])
 _TECHNICAL = terms_of(_WORDS["technical_flags"])
 _EVERYDAY = terms_of(lexicon.load("everyday")["words"])

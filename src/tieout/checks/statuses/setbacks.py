@@ -9,12 +9,12 @@ from tieout.claims.statuses import STAND_INS, Status
 from tieout.text.terms import INITIALS, SYNONYM, is_period
 
 _WORDS = lexicon.load("statuses")
-_GOOD = frozenset(lexicon.entries(_WORDS["good_news"]))
-_BAD = frozenset(lexicon.entries(_WORDS["bad_news"]))
-_STEPS = frozenset(lexicon.entries(_WORDS["steps"]))
-_HALTS = frozenset(lexicon.entries(_WORDS["halts"]))
-_TURNS = frozenset(lexicon.entries(_WORDS["turns"]))
-_UNDER_WAY = frozenset(lexicon.entries(_WORDS["under_way"]))
+_GOOD = lexicon.entry_set(_WORDS["good_news"])
+_BAD = lexicon.entry_set(_WORDS["bad_news"])
+_STEPS = lexicon.entry_set(_WORDS["steps"])
+_HALTS = lexicon.entry_set(_WORDS["halts"])
+_TURNS = lexicon.entry_set(_WORDS["turns"])
+_UNDER_WAY = lexicon.entry_set(_WORDS["under_way"])
 _EXCEPTING = frozenset(["apart", "aside", "other"])
 _MAX_STANDINGS = 40
 _MAX_SENTENCES = 60

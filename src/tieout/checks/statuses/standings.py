@@ -21,8 +21,8 @@ from tieout.values import Code
 
 _WORDS = lexicon.load("statuses")
 _STATUS_KEYS = terms_of(_WORDS["keys"])
-_EVENTS = frozenset(lexicon.entries(_WORDS["events"]))
-_STOCK = frozenset(lexicon.entries(_WORDS["stock"]))
+_EVENTS = lexicon.entry_set(_WORDS["events"])
+_STOCK = lexicon.entry_set(_WORDS["stock"])
 _SIGNS: dict[str, str] = _WORDS["signs"]
 _SIGN_OF = lexicon.inverted(_SIGNS)
 _DIGIT = re.compile(r"[\d@/]")

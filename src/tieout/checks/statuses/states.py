@@ -33,7 +33,7 @@ _ANSWER_LENGTH = 5000
 _SETBACKS = frozenset(map(State, ("denied", "failed", "cancelled")))
 _HAVE_STATES_OF_THEIR_OWN = frozenset().union(*NOUNS.values())
 _DECIDERS = terms_of(lexicon.load("statuses")["deciders"])
-_PRELIMINARY = frozenset(lexicon.entries(lexicon.load("statuses")["preliminary"]))
+_PRELIMINARY = lexicon.entry_set(lexicon.load("statuses")["preliminary"])
 _CANCELLED = State("cancelled")
 _BELONGING = frozenset(["for", "on", "of"])
 
