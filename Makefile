@@ -3,6 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BIN_ALL := .venv-all/bin
 PIP := -m pip install --quiet --disable-pip-version-check
+PYTEST := -m pytest -q -n auto --maxprocesses 4
 
 .PHONY: demo test test-all lint format schema
 
@@ -10,17 +11,18 @@ demo: .venv/.base
 	$(BIN)/tieout demo
 
 test: .venv/.dev
-	$(BIN)/python -m pytest -q
+	$(BIN)/python $(PYTEST)
 
 # The heavy tests have an environment of their own, so the others prove that no SDK is needed.
-# They start a PostgreSQL server, whose programs must be installed, and download one small model.
+# They start PostgreSQL and Chromium, which must be installed, and download a few small models.
 test-all: test .venv-all/.all
-	$(BIN_ALL)/python -m pytest -q -m heavy
+	$(BIN_ALL)/python $(PYTEST) --dist loadfile -m heavy
 
-lint: .venv/.dev
+# mypy reads the types of the frameworks that the adapters import.
+lint: .venv/.dev .venv-all/.all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN_ALL)/mypy
 	$(BIN)/lint-imports --no-cache
 
 format: .venv/.dev

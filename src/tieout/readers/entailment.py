@@ -11,7 +11,7 @@ from tieout.readers.signals import Question, questions_on
 from tieout.report import Finding
 from tieout.values import detect_locale
 
-DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-base"
 
 _SURE = 0.9  # a score of the model that may give a verdict
 _QUOTED = 160  # characters of a passage in a reason; the source has all of it
