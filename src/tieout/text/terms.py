@@ -55,6 +55,8 @@ def word_terms(word: str) -> Terms:
         return ()
     if word in WEEKDAY_OF and word not in ("sat", "sun", "wed"):
         return (PERIOD + WEEKDAYS[WEEKDAY_OF[word]],)
+    if word.endswith("days") and word[:-1] in WEEKDAYS:
+        return (PERIOD + word[:-1],)
     if word in MONTH_OF:
         return (PERIOD + MONTHS[MONTH_OF[word] - 1],)
     own = stem(word)

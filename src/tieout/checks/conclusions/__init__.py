@@ -20,6 +20,7 @@ from tieout.checks.conclusions.stated import (
     starting_figures,
 )
 from tieout.checks.conclusions.subjects import is_asserting
+from tieout.checks.conclusions.timetables import check_timetables
 from tieout.checks.conclusions.trends import judge_trend
 from tieout.claims.conclusions import Conclusion, read_conclusions
 from tieout.report import Finding
@@ -53,6 +54,7 @@ def check_conclusions(case: Case) -> Iterator[Finding]:
             ruling.sources[:_MAX_SOURCES],
             correction=ruling.correction if ruling.is_sure else None,
         )
+    yield from check_timetables(case)
 
 
 def _judge(scene: Scene, found: Conclusion) -> Ruling | None:
