@@ -106,8 +106,8 @@ class Chat(Dialect):
         is_ended = bool(events) and events[-1].data.startswith(DONE)
         if not choices or not (is_ended or all(c.get("finish_reason") for c in choices.values())):
             raise ValueError("the stream ended before the answer did")
-        for choice in choices.values():
-            choice["message"] = choice.pop("delta", None) or {}
+        for index, choice in choices.items():
+            choice.update(index=index, message=choice.pop("delta", None) or {})
         reply["choices"] = [choices[index] for index in sorted(choices)]
         return {**reply, "object": "chat.completion"}
 
@@ -124,7 +124,7 @@ class Chat(Dialect):
                 {"delta": said},
                 {**ending, "delta": {}},
             ):
-                piece = {"index": position, "finish_reason": None, **part}
+                piece = {"index": choice.get("index", position), "finish_reason": None, **part}
                 yield event_of({**head, "choices": [piece]})
         if reply.get("usage") or not reply.get("choices"):
             yield event_of({**head, "choices": [], "usage": reply.get("usage")})
