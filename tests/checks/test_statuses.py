@@ -533,3 +533,16 @@ def test_each_rule_fires_on_its_example(rule):
     outputs = filter(None, (rule.example.get("earlier_output"), rule.example["output"]))
     steps = [call(rule.example["tool"], output) for output in outputs]
     assert [finding.rule for finding in findings(steps, rule.example["answer"])] == [rule.id]
+
+
+@pytest.mark.parametrize(
+    ("status", "answer", "expected"),
+    [
+        ("shipped", "Order A-1042 has been delivered.", "doubtful"),
+        ("shipped", "Order A-1042 has not been delivered yet.", ""),
+        ("shipped", "Order A-1042 will be delivered soon.", ""),
+        ("delivered", "Order A-1042 has shipped.", "stated"),
+    ],
+)
+def test_an_earlier_step_does_not_show_a_later_one(status, answer, expected):
+    assert outcome(result("get_order", {"order": "A-1042", "status": status}), answer) == expected

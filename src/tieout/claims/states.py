@@ -81,6 +81,7 @@ _PAIRS = frozenset(words[:2] for words in _PHRASES)
 _IMPLIED = {name: _implied(name) for name in _STATES}
 _EXCLUSIVE = {frozenset((name, other)) for name in _STATES for other in _listed(name, "excludes")}
 _UNEASY = {frozenset((name, other)) for name in _STATES for other in _listed(name, "sits_ill_with")}
+_AHEAD = {(earlier, name) for name in _STATES for earlier in _listed(name, "comes_after")}
 _AT_ODDS = _EXCLUSIVE | _UNEASY
 _CLASHES = frozenset(
     (first, second)
@@ -105,12 +106,15 @@ def bears_out(known: State, claimed: State) -> bool | None:
         return not claimed.holds if known.name in _IMPLIED[claimed.name] else None
     if claimed.name in _IMPLIED[known.name]:
         return claimed.holds
+    if claimed.holds and (known.name, claimed.name) in _AHEAD:
+        return False
     return not claimed.holds if (known.name, claimed.name) in _CLASHES else None
 
 
-def may_coexist(first: State, second: State) -> bool:
+def may_coexist(known: State, claimed: State) -> bool:
     """Whether two states that clash are sometimes both said of one thing."""
-    return frozenset((first.name, second.name)) in _UNEASY
+    names = known.name, claimed.name
+    return frozenset(names) in _UNEASY or (known.holds and names in _AHEAD)
 
 
 def wordings_in(words: Sequence[str], start: int = 0, end: int | None = None) -> Iterator[Wording]:
