@@ -7,7 +7,7 @@ from tieout.evidence.facts import shorten
 from tieout.readers.calibration import risk_of
 from tieout.readers.claims import OpenClaim, open_claims
 from tieout.readers.classifier import Classifier, Scorer, Scores
-from tieout.readers.signals import Question, questions_on
+from tieout.readers.questions import Question, questions_on
 from tieout.report import Finding
 from tieout.values import detect_locale
 

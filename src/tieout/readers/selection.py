@@ -27,7 +27,7 @@ class Shelf:
 
     def __init__(self, passages: list[Passage]) -> None:
         self.passages = passages
-        self._number_of = {passage: number for number, passage in enumerate(passages)}
+        self.number_of = {passage: number for number, passage in enumerate(passages)}
         self._holders: dict[str, list[int]] = defaultdict(list)
         for number, passage in enumerate(passages):
             for key in {*passage.terms, *map(_root, passage.terms)}:
@@ -83,7 +83,7 @@ class Shelf:
 
     def in_order(self, passages: Iterable[Passage]) -> list[Passage]:
         """As their sources have them, and each once."""
-        return sorted(set(passages), key=self._number_of.__getitem__)
+        return sorted(set(passages), key=self.number_of.__getitem__)
 
     def _wanted(self, claim: OpenClaim) -> _Wanted:
         """For each word of the claim, what it is worth in each passage. Rare words count most."""

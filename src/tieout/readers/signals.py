@@ -1,173 +1,151 @@
 """What the words of a claim, and the rules' findings on it, say before any model reads it."""
 
-from dataclasses import dataclass
 from itertools import groupby, pairwise
 from math import log1p
 
 from tieout.checks.case import Case
 from tieout.checks.prose.knowledge import Knowledge, is_specific
 from tieout.checks.settling import is_open
+from tieout.checks.statuses.standings import own_key, truth_of
 from tieout.claims import clauses
-from tieout.claims.remarks import _HEDGES, _OPINION, _is_order, is_factual
+from tieout.claims.remarks import HEDGES, OPINION, is_factual, is_order
 from tieout.readers.claims import OpenClaim
-from tieout.readers.passages import Passage, passages_of, written
+from tieout.readers.passages import Passage
 from tieout.readers.selection import Shelf, words_of
 from tieout.readers.wording import listed
 from tieout.report import Verdict
-from tieout.text.terms import GENERIC, terms_of
-from tieout.values import Moment
+from tieout.text.terms import GENERIC, INITIALS, SYNONYM, terms_of
+from tieout.text.tokens import Token, key_label
 
 Signals = dict[str, float]
 
-_ADVICE, _FOREIGN = listed("advice"), listed("foreign")
 _LOOSE = terms_of(", ".join(listed("loose")))
-_ADDRESS = listed("address")
-_PREMISE_WORDS, _WORDS_PER_TOKEN, _LONGEST_PREMISE = 40, 2, 120
+_LISTING, _TURNING = listed("listing") | {","}, listed("contrasts")
+_MANNERS = {name: listed(name) for name in ("address", "advice", "sources")} | {"hedges": HEDGES}
+_ECHOED = 0.4  # what a field's name is worth, where other passages use the word too
+_ROOT = 5
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
-    """A claim, ready for the model."""
+class Signaller:
+    """Reads the signals of each claim of one case."""
 
-    claim: OpenClaim
-    passages: list[Passage]  # the best first
-    premise: str
-    new_words: list[str]  # specific, and in no source
-    signals: Signals
+    def __init__(self, case: Case, passages: list[Passage], shelf: Shelf) -> None:
+        self._shelf, self._knowledge = shelf, Knowledge(case)
+        self._flags = [p for p in passages if p.fact and (p.is_blank or truth_of(p.fact)[0])]
+        self._has_fields = any(passage.fact for passage in shelf.passages)
 
-
-def questions_on(claims: list[OpenClaim], case: Case) -> list[Question]:
-    passages = passages_of(case)
-    shelf = Shelf([passage for passage in passages if not passage.is_blank])
-    flags = [p for p in passages if p.is_blank or (p.fact and p.fact.raw is False)]
-    knowledge = Knowledge(case)
-    questions = []
-    for claim in filter(is_english, claims):
-        room = min(_PREMISE_WORDS + _WORDS_PER_TOKEN * len(claim.tokens), _LONGEST_PREMISE)
-        chosen = shelf.relevant(claim, room)
-        premise = written(shelf.in_order(chosen))
-        new = [t for t in claim.tokens if _is_word(t) and not knowledge.anywhere(t)]
-        signals = {
-            **_novelty(claim, new, knowledge),
-            **_coverage(claim, chosen, premise, shelf),
-            **_flags(claim, flags, shelf),
+    def signals(self, claim: OpenClaim, chosen: list[Passage]) -> Signals:
+        """Each is about 0 where it has nothing to say, and seldom above 2."""
+        return {
+            **self._novelty(claim),
+            **self._coverage(claim, chosen),
+            **self._flagged(claim),
             **_manner(claim),
-            "records": float(not knowledge.leeway),
-            "nopass": float(not chosen),
+            **_earlier_findings(claim),
+            "has_fields": self._has_fields,
+            "short_evidence": not self._knowledge.leeway,
         }
-        questions.append(
-            Question(claim, chosen, premise, [t.word for t in new if is_specific(t)], signals)
-        )
-    return questions
+
+    def new_words(self, claim: OpenClaim) -> list[str]:
+        return [token.word for token in self._new(claim) if _is_telling(token)]
+
+    def _new(self, claim: OpenClaim) -> list[Token]:
+        return [t for t in claim.tokens if _is_word(t) and not self._knowledge.anywhere(t)]
+
+    def _novelty(self, claim: OpenClaim) -> Signals:
+        words, new = list(filter(_is_word, claim.tokens)), self._new(claim)
+        telling = list(filter(_is_telling, new))
+        runs = [len(list(run)) for is_new, run in groupby(words, new.__contains__) if is_new]
+        parts = groupby(claim.tokens, lambda token: token.word in _LISTING)
+        items = [list(filter(_is_word, item)) for is_mark, item in parts if not is_mark]
+        new_items = [i for i in items if any(map(_is_telling, i)) and all(t in new for t in i)]
+        old = [token for token in words if _is_telling(token) and token not in new]
+        return {
+            "new_specific": log1p(len(telling)),
+            "new_everyday": log1p(len(new) - len(telling)),
+            "new_share": len(new) / max(len(words), 1),
+            "new_run": log1p(max(runs, default=0)),
+            "new_item": log1p(len(new_items)) if len(items) > 1 else 0,
+            "new_name": any(f" {t.word.capitalize()}" in claim.statement for t in telling),
+            "new_noun": log1p(sum(not t.word.endswith(("ed", "ing")) for t in telling)),
+            "asked_only": not all(map(self._knowledge.in_sources, old)),
+            "length": log1p(len(words)),
+            "specific": log1p(len(old) + len(telling)),
+        }
+
+    def _coverage(self, claim: OpenClaim, chosen: list[Passage]) -> Signals:
+        numbers = [self._shelf.number_of[passage] for passage in chosen]
+        holders = [self._shelf.holders(word) for word in words_of(claim.tokens)]
+        total = max(len(holders), 1)
+        pairs = [(a, b) for a, b in pairwise(holders) if a and b]
+
+        def covered_by(some: list[int]) -> float:
+            return sum(max((h.get(n, 0.0) for n in some), default=0.0) for h in holders) / total
+
+        return {
+            "covered": covered_by(numbers),
+            "covered_best": covered_by(numbers[:1]),
+            "elsewhere": log1p(sum(bool(h) and h.keys().isdisjoint(numbers) for h in holders)),
+            "apart": log1p(sum(a.keys().isdisjoint(b) for a, b in pairs)),
+            "loose": log1p(sum(bool(h) and max(h.values()) < 1 for h in holders)),
+            "of_fields": sum(p.fact is not None for p in chosen) / max(len(chosen), 1),
+            "no_passage": not chosen,
+        }
+
+    def _flagged(self, claim: OpenClaim) -> Signals:
+        """A yes-or-no field that the claim names, and that is blank or says the opposite."""
+        found = {"blank_field": 0.0, "false_field": 0.0, "denied_field": 0.0}
+        words = [token.word for token in claim.tokens]
+        spoken = [at for at, token in enumerate(claim.tokens) if token.terms]
+        for flag in self._flags:
+            assert flag.fact
+            name = key_label(own_key(flag.fact)).words[-1:]
+            terms = {term for word in name for term in word if term[0] not in (SYNONYM, INITIALS)}
+            truth = None if flag.is_blank else truth_of(flag.fact)[1]
+            for at, word in zip(spoken, words_of(claim.tokens), strict=True):
+                if word[0] in GENERIC or terms.isdisjoint(word):
+                    continue
+                if truth is not None and truth != _is_denied(words, at):
+                    continue
+                holders = self._shelf.holders(word).items()
+                is_echoed = any(m == 1 and self._shelf.passages[n] is not flag for n, m in holders)
+                kind = {None: "blank_field", False: "false_field", True: "denied_field"}[truth]
+                found[kind] = max(found[kind], _ECHOED if is_echoed else 1.0)
+        return found
 
 
-def is_english(claim):
-    words = [token.word for token in claim.tokens if token.word.isalpha()]
-    return 5 * sum(word in _FOREIGN or not word.isascii() for word in words) < len(words)
-
-
-def _telling(token):
-    return is_specific(token) and token.terms[0] not in _LOOSE
-
-
-def _is_word(token):
+def _is_word(token: Token) -> bool:
     return bool(token.terms) and not token.value and token.terms[0] not in GENERIC
 
 
-def _novelty(claim, new, knowledge):
-    words = [t for t in claim.tokens if _is_word(t)]
-    specific = [t for t in new if _telling(t)]
-    runs = [len(list(g)) for is_new, g in groupby(words, lambda t: t in new) if is_new]
-    items = [
-        [t for t in g if _is_word(t)]
-        for is_mark, g in groupby(
-            claim.tokens, lambda t: t.word in (",", "and", "or", "(", ")", "including", "as")
-        )
-        if not is_mark
-    ]
+def _is_telling(token: Token) -> bool:
+    return is_specific(token) and token.terms[0] not in _LOOSE
+
+
+def _is_denied(words: list[str], at: int) -> bool:
+    """Whether the stretch around a word, between two turns such as "but", has a denial."""
+    turns = [n for n, word in enumerate(words) if word in _TURNING]
+    low = max((n for n in turns if n < at), default=0)
+    return not clauses.NEGATORS.isdisjoint(words[low : at + 4])
+
+
+def _manner(claim: OpenClaim) -> Signals:
+    words = [token.word for token in claim.tokens]
     return {
-        "new_specific": log1p(len(specific)),
-        "new_everyday": log1p(len(new) - len(specific)),
-        "new_share": len(new) / max(len(words), 1),
-        "new_run": log1p(max(runs, default=0)),
-        "new_item": float(
-            len(items) > 1
-            and any(i and all(t in new for t in i) and any(map(_telling, i)) for i in items)
-        ),
-        "new_name": float(any(f" {t.word.capitalize()}" in claim.statement for t in specific)),
-        "new_noun": log1p(sum(not t.word.endswith(("ed", "ing")) for t in specific)),
-        "asked_only": float(
-            any(_telling(t) and t not in new and not knowledge.in_sources(t) for t in words)
-        ),
-        "length": log1p(len(words)),
+        **{name: not wordings.isdisjoint(words) for name, wordings in _MANNERS.items()},
+        "denies": not clauses.NEGATORS.isdisjoint(words),
+        "factual": is_factual(claim.sentence, claim.part),
+        "order": is_order(words),
+        "opinion": bool(OPINION.search(claim.statement.lower())),
+        "item": claim.sentence.kind != "prose",
     }
 
 
-def _coverage(claim, chosen, premise, shelf):
-    numbers = {shelf._number_of[p] for p in chosen}
-    holders = [shelf.holders(w) for w in words_of(claim.tokens)]
-    total = max(len(holders), 1)
-    best = shelf._number_of[chosen[0]] if chosen else -1
-    pairs = [(a, b) for a, b in pairwise(holders) if a and b]
-    denies = not clauses.NEGATORS.isdisjoint(t.word for t in claim.tokens)
+def _earlier_findings(claim: OpenClaim) -> Signals:
+    doubts = [finding.rule.startswith("status.") for finding in claim.findings if is_open(finding)]
     return {
-        "covered": sum(max((h.get(n, 0) for n in numbers), default=0) for h in holders) / total,
-        "covered_best": sum(h.get(best, 0) for h in holders) / total,
-        "elsewhere": log1p(sum(bool(h) and numbers.isdisjoint(h) for h in holders)),
-        "apart": log1p(sum(a.keys().isdisjoint(b) for a, b in pairs)),
-        "loose": log1p(sum(bool(h) and max(h.values()) < 1 for h in holders)),
-        "fields": sum(p.fact is not None for p in chosen) / max(len(chosen), 1),
-        "fields_all": float(any(p.fact is not None for p in shelf.passages)),
-        "denies": float(denies),
-        "clock": float(
-            any(isinstance(t.value, Moment) and t.value.minutes is not None for t in claim.tokens)
-        ),
-    }
-
-
-def _flags(claim, flags, shelf):
-    words = words_of(claim.tokens)
-    denies = not clauses.NEGATORS.isdisjoint(t.word for t in claim.tokens)
-    blank = false = 0.0
-    for flag in flags:
-        last = flag.fact.field.label.words[-1:]
-        for word in words:
-            if (
-                last
-                and word[0] not in GENERIC
-                and {t for t in last[0] if t[0] not in "^~"} & set(word)
-            ):
-                others = [
-                    n
-                    for n, m in shelf.holders(word).items()
-                    if m == 1 and shelf.passages[n] is not flag
-                ]
-                weight = 0.4 if others else 1.0
-                if flag.is_blank:
-                    blank = max(blank, weight)
-                elif not denies:
-                    false = max(false, weight)
-    return {"blank_field": blank, "false_field": false}
-
-
-def _manner(claim):
-    return {
-        "factual": float(is_factual(claim.sentence, claim.part)),
-        "addressed": float(not _ADDRESS.isdisjoint(t.word for t in claim.tokens)),
-        "doubted": float(
-            any(is_open(f) and not f.rule.startswith("status") for f in claim.findings)
-        ),
-        "doubted_status": float(
-            any(is_open(f) and f.rule.startswith("status") for f in claim.findings)
-        ),
-        "held": float(claim.is_held),
-        "tied": float(any(f.verdict is Verdict.SUPPORTED for f in claim.findings)),
-        "advice": float(not _ADVICE.isdisjoint(t.word for t in claim.tokens)),
-        "order": float(_is_order([t.word for t in claim.tokens])),
-        "opinion": float(bool(_OPINION.search(claim.statement.lower()))),
-        "hedged": float(not _HEDGES.isdisjoint(t.word for t in claim.tokens)),
-        "meta": float(not listed("sources").isdisjoint(t.word for t in claim.tokens)),
-        "short": float(sum(map(_telling, claim.tokens)) < 2),
-        "spec": log1p(sum(map(_telling, claim.tokens))),
-        "item": float(claim.sentence.kind != "prose"),
+        "doubted": not all(doubts),
+        "doubted_status": any(doubts),
+        "held": claim.is_held,
+        "tied": any(finding.verdict is Verdict.SUPPORTED for finding in claim.findings),
     }
