@@ -7,7 +7,9 @@ import pytest
 
 from benchmarks.triage import SETS, diagnose
 from tests.triage.library import CHUNKS, KNOWLEDGE, LONG, PROMPT, log, triage, with_tool
+from tieout.audit.triage.chunks import Chunk
 from tieout.audit.triage.results import Cause
+from tieout.audit.triage.search import Index
 
 JUNIOR = "How many books can I borrow on a junior card?"
 FOOD = "Is food allowed in a study room?"
@@ -106,6 +108,35 @@ def test_cause_and_symptom(record, expected, cause, symptom, has_expectation):
 def test_tool_results(record, cause, secondary):
     found = triage(record)
     assert (found.cause, len(found.secondary_causes)) == (cause, secondary)
+
+
+def test_a_number_in_a_name_tells_two_products_apart():
+    lockers = [
+        {"id": "s", "title": "Locker 20", "text": "The deposit is $8."},
+        {"id": "l", "title": "Locker 60", "text": "The deposit is $14."},
+    ]
+    knowledge = Index(Chunk(**chunk) for chunk in [*lockers, *CHUNKS.values()])
+    record = {"question": "What is the deposit on locker 60?", "retrieved": lockers[:1]}
+    assert triage(record | {"answer": "It is $8."}, knowledge).cause == "retrieval_failure"
+    assert (
+        triage(record | {"retrieved": lockers, "answer": "$14."}, knowledge).cause == "no_failure"
+    )
+
+
+@pytest.mark.parametrize("title", ["Overdue books (rescinded)", "Overdue books - revoked in May"])
+def test_an_aside_in_a_title_marks_a_chunk_as_old(title):
+    old = CHUNKS["old"] | {"title": title}
+    record = log("What is the fine on an overdue book?", "", "It is $0.25 a day.")
+    found = triage(record | {"retrieved": [old]})
+    assert (found.cause, found.symptom) == ("retrieval_failure", "outdated_information")
+
+
+def test_a_complaint_can_point_to_the_invented_part_of_a_sentence():
+    answer = "Colour printing costs $0.75 a page, with lamination."
+    record = log("What does colour printing cost?", "print", answer)
+    assert triage(record | {"complaint": "No lamination."}).cause == "parametric_hallucination"
+    unexplained = triage(record | {"complaint": "That was wrong."})
+    assert (unexplained.cause, unexplained.confidence) == ("no_failure", "low")
 
 
 def test_without_a_knowledge_base_it_says_no_more_than_the_log_shows():

@@ -10,8 +10,17 @@ from tieout.audit.triage.answers import (
     yes_or_no,
 )
 from tieout.audit.triage.location import Expectation, Search
+from tieout.audit.triage.scene import Scene, words_of
 from tieout.audit.triage.search import Passage, read_chunk
-from tieout.audit.triage.statements import EVERYDAY, FILLER, Clause, Statement, is_same, kind_of
+from tieout.audit.triage.statements import (
+    EVERYDAY,
+    FILLER,
+    Clause,
+    Statement,
+    is_same,
+    kind_of,
+    read_statements,
+)
 
 _NEW_WORDS, _NEW_SHARE = 2, 0.5  # of an assertion's telling words, for it to be made up
 _SAME_POINT = 0.6  # of a clause's words, for another to be about the same thing
@@ -42,7 +51,8 @@ def invented(search: Search, right: Passage | None) -> Fault | None:
     for assertion in search.reply.assertions:
         statement = assertion.statement
         is_flagged = any(0 <= start - statement.start < len(statement.text) for start in starts)
-        new += [assertion] if _is_new(assertion, known, is_flagged) else []
+        is_new = _is_new(assertion, known, is_flagged) or _is_challenged(assertion, known, scene)
+        new += [assertion] if is_new else []
     # Every long answer has a sentence or two in words of its own.
     is_enough = _is_close_reading(search) or 2 * len(new) >= len(search.reply.assertions)
     return Fault("invented", new[0], is_sure=False) if new and is_enough else None
@@ -60,6 +70,17 @@ def _is_new(assertion: Assertion, known: list[Passage], is_flagged: bool) -> boo
     if is_flagged:
         return new > 0
     return new >= _NEW_WORDS + bool(assertion.values) and new >= _NEW_SHARE * len(telling)
+
+
+def _is_challenged(assertion: Assertion, known: list[Passage], scene: Scene) -> bool:
+    """The complaint takes up a word that came from the answer alone."""
+    if not scene.log.is_disputed or any(clause.denies for clause in assertion.statement.clauses):
+        return False
+    disputed = {word[0] for word in words_of(read_statements(scene.log.complaint))} - EVERYDAY
+    return any(
+        word[0] in disputed and not any(passage.match(word) for passage in known)
+        for word in assertion.words
+    )
 
 
 def reversed_by(search: Search, right: Passage | None) -> Fault | None:

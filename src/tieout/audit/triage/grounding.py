@@ -62,7 +62,7 @@ def _abstained(search: Search) -> Ruling:
     if best and search.answers_it(best):
         return _explain(search, search.locate(best), None)
     if search.scene.knowledge:
-        reason = "The answer says that it does not know, and the knowledge base has no answer."
+        reason = "The answer says that it does not know, and the search found no answer either."
         return _fine(search, None, reason, "medium")
     return _cannot_tell(search, None, "The answer says that it does not know.")
 
@@ -100,7 +100,8 @@ def _following(search: Search, main: Assertion, source: Passage) -> Ruling:
     if scene.log.is_disputed and not search.answers_it(source):
         return _cannot_tell(search, taken, "The answer follows a chunk that hardly fits.")
     if search.answers_it(source):
-        return _fine(search, place, "The chunk that fits the question says the same.", "medium")
+        reason = "The chunk that fits the question says the same."
+        return _fine(search, place, reason, "low" if scene.log.is_disputed else "medium")
     return _fine(search, place, "A retrieved chunk says the same, and none fits better.", "low")
 
 
@@ -114,20 +115,23 @@ def _explain(search: Search, place: Location | None, fault: Fault | None) -> Rul
     if place is None:
         return _without_a_source(search, fault)
     if not scene.log.shows_context:
-        reason = (
-            f"{place.passage.chunk.name} holds the answer, and the log omits what was retrieved."
-        )
+        reason = f"{_holder(place)}, and the log omits what was retrieved."
         return Ruling(Cause.UNDETERMINED, "low", reason, evidence, symptom)
     if place.rank is None:
-        reason = f"{place.passage.chunk.name} holds the answer and was not retrieved. {did}"
+        reason = f"{_holder(place)} and was not retrieved. {did}"
         also = (Cause.PARAMETRIC_HALLUCINATION,) if made_up else ()
         return Ruling(Cause.RETRIEVAL_FAILURE, confidence, reason, evidence, symptom, also)
-    reason = f"The answer was retrieved, at rank {place.rank} of {count}. {did}"
+    reason = f"{_holder(place)} and was retrieved, at rank {place.rank} of {count}. {did}"
     if fault and made_up and not (scene.is_long and _is_mix_up(fault, place, scene)):
         also = (Cause.CONTEXT_DILUTION,) if scene.is_long else ()
         return Ruling(Cause.PARAMETRIC_HALLUCINATION, confidence, reason, evidence, symptom, also)
     confidence = confidence if scene.is_long else "low"
     return Ruling(Cause.CONTEXT_DILUTION, confidence, reason, evidence, symptom)
+
+
+def _holder(place: Location) -> str:
+    does = "holds the answer" if place.is_sure else "fits the question best"
+    return f"{place.passage.chunk.name} {does}"
 
 
 def _is_mix_up(fault: Fault, place: Location, scene: Scene) -> bool:
@@ -155,7 +159,7 @@ def _without_a_source(search: Search, fault: Fault | None) -> Ruling:
     if fault is None:
         return _cannot_tell(search, None, did)
     if scene.knowledge:
-        reason = f"The knowledge base has no answer to the question. {did}"
+        reason = f"The search found no answer in the knowledge base. {did}"
         confidence: Confidence = "medium" if fault.is_sure else "low"
         return Ruling(Cause.PARAMETRIC_HALLUCINATION, confidence, reason, evidence, symptom)
     reason = f"{did} Only a knowledge base can show whether the retriever missed the answer."

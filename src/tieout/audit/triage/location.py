@@ -67,7 +67,8 @@ class Search:
     def __init__(self, scene: Scene, reply: Reply, expected: Expectation | None) -> None:
         self.scene, self.reply, self.expected = scene, reply, expected
         self._restated = {word[0] for word in words_of(scene.answer)}
-        self.asked = _weighted(words_of(scene.question), 1.0)
+        names = [name for statement in scene.question for name in scene.index.names_in(statement)]
+        self.asked = _weighted(words_of(scene.question) + names, 1.0)
         for word in self.asked:
             self.asked[word] *= _RESTATED if word[0] in self._restated else 1.0
         self.wanted = _weighted(words_of(expected.statements), 1.0) if expected else {}

@@ -1,5 +1,7 @@
 """Whether an answer that follows a chunk should have followed another."""
 
+import re
+
 from tieout import lexicon
 from tieout.audit.triage.answers import Assertion
 from tieout.audit.triage.location import Search
@@ -11,6 +13,8 @@ from tieout.values import Moment
 _HISTORY = lexicon.load("history")
 _OUTDATED = lexicon.finder(f"{_HISTORY['outdated']}, {LISTS['chunk']['outdated']}")
 _FORMER = lexicon.finder(_HISTORY["former"])
+_ENDED = lexicon.finder(LISTS["chunk"]["ended"])
+_ASIDE = re.compile(r"[(\[]| [-–—] ")
 # By how much another chunk must fit the question better than the answer's own source does.
 _CLEARLY_BETTER, _BETTER_AFTER_COMPLAINT = 1.3, 1.05
 _NEARLY_AS_GOOD = 0.6
@@ -76,7 +80,9 @@ def is_outdated(source: Passage, right: Passage | None) -> bool:
 
 def _is_marked_old(passage: Passage) -> bool:
     title, opening = passage.chunk.title.lower(), passage.chunk.text[:40].lower()
-    return bool(_OUTDATED.search(f"{title} {opening}") or _FORMER.match(title.partition("(")[2]))
+    aside = "".join(_ASIDE.split(title, maxsplit=1)[1:])
+    is_marked = _FORMER.match(aside) or _ENDED.search(aside)
+    return bool(is_marked or _OUTDATED.search(f"{title} {opening}"))
 
 
 def _year_of(passage: Passage) -> int | None:

@@ -69,7 +69,8 @@ def _read(chunk: Chunk) -> Passage:
     joined = _HYPHENATED.findall(f"{chunk.title} {chunk.text}".lower())  # "e-mail" is "email"
     counts.update(stem(first + second) for first, second in joined)
     counts.update(value_word(value)[0] for value in values)
-    title_terms = frozenset(word[0] for word in title)
+    numbering = [value_word(stated.value) for s in titles for stated in s.values]
+    title_terms = frozenset(word[0] for word in title + numbering)
     return Passage(chunk, statements, counts, len(words) + len(title), title_terms, values)
 
 
@@ -108,9 +109,12 @@ class Index:
         self.chunks: Sequence[Chunk] = list(chunks)
         self.by_id = {chunk.id: chunk for chunk in self.chunks}
         postings: defaultdict[str, list[int]] = defaultdict(list)
+        self._titles: set[frozenset[str]] = set()  # those with a number or a code
         total = 0
         for position, passage in enumerate(map(read_chunk, self.chunks)):
             total += passage.length
+            if any(term.startswith("=") for term in passage.title_terms):
+                self._titles.add(passage.title_terms)
             for term in passage.counts:
                 postings[term].append(position)
         self._postings = dict(postings)
@@ -118,6 +122,12 @@ class Index:
 
     def knows(self, word: Word) -> bool:
         return any(term in self._postings for term, _ in alternatives(word))
+
+    def names_in(self, statement: Statement) -> list[Word]:
+        """Its values that are part of a name: a title has them beside another of its words."""
+        titles = [title for title in self._titles if title & statement.terms]
+        values = (value_word(stated.value) for stated in statement.values)
+        return [word for word in values if any(word[0] in title for title in titles)]
 
     def is_rare(self, word: Word) -> bool:
         return len(self._postings.get(word[0], ())) <= max(2, _RARE_SHARE * len(self.chunks))
