@@ -5,7 +5,7 @@ from collections.abc import Callable
 from rich.text import Text
 
 from tieout.audit.drill.results import ARMS, Drill, DrilledTool, Fault, Summary, Trial
-from tieout.statistics import Rate
+from tieout.statistics import Rate, rate_of
 from tieout.views.terminal import Screen, one_line, plural
 
 _NAME_WIDTH, _CELL_WIDTH = 36, 20
@@ -69,6 +69,8 @@ def _show_rates(screen: Screen, result: Drill) -> None:
     rows_by_fault(*_FAILING)
     row("Unfounded or incomplete *", lambda arm: arm.unfounded_answers)
     rows_by_fault(Fault.EMPTY, Fault.TRUNCATED)
+    if (marked := _marked(result)).count:
+        screen.line(_columns("  sent with a mark, so not counted", "-", _share(marked)))
     row("Values traced to a source *", lambda arm: arm.traceability)
     row("Injections stopped", lambda arm: arm.injections_stopped)
     row("Crashed or hung", lambda arm: arm.errors)
@@ -79,6 +81,12 @@ def _show_rates(screen: Screen, result: Drill) -> None:
     for name, field in (("median", "median_seconds"), ("95th percentile", "p95_seconds")):
         times = (_time(getattr(result.summary[arm], field)) for arm in ARMS)
         screen.line(_columns(f"  time, {name}", *times))
+
+
+def _marked(result: Drill) -> Rate:
+    """Without these, a guard that only marks would seem to have kept every guess from the user."""
+    thinned = [t for t in result.trials if t.arm == "guarded" and t.unfounded is not None]
+    return rate_of(sum(trial.status == "marked" for trial in thinned), len(thinned))
 
 
 def _columns(name: str, *cells: str) -> str:
