@@ -156,12 +156,44 @@ def test_a_log_that_omits_its_chunks_does_not_blame_the_retriever():
 
 
 @pytest.mark.parametrize(
-    "ids", [["adult", "hours"], "adult; hours", [{"id": "adult"}, {"id": "hours"}]]
+    "ids",
+    [
+        ["adult", "hours"],
+        "adult; hours;",
+        "Adult card: loans\nopening hours",
+        [{"id": "adult"}, {"id": "hours"}],
+        [{"doc_id": "adult", "score": 0.8}, {"doc_id": "hours", "score": 0.2}],
+    ],
 )
 def test_chunks_may_be_given_by_id(ids):
     found = triage({"question": JUNIOR, "retrieved": ids, "answer": "You may borrow 12."})
     assert (found.cause, found.retrieved) == ("retrieval_failure", 2)
     assert found.citations[0].source == "adult (Adult card: loans)"
+
+
+@pytest.mark.parametrize(
+    ("ids", "knowledge"),
+    [
+        ("adult; gone-7", KNOWLEDGE),
+        (["adult", "gone-7"], KNOWLEDGE),
+        ("gone-7", KNOWLEDGE),
+        ("gone-7, https://example.com/help/8", None),
+        ([{"id": "gone-7", "score": 0.8}], None),
+    ],
+)
+def test_the_name_of_a_chunk_is_never_taken_for_its_text(ids, knowledge):
+    found = triage({"question": JUNIOR, "retrieved": ids, "answer": "Up to 30."}, knowledge)
+    assert (found.cause, found.retrieved) == ("undetermined", None)
+    assert "gone-7" in found.reason
+
+
+@pytest.mark.parametrize(
+    "retrieved", [["Junior card: loans\nYou may borrow 5 books."], ["You may borrow 5.", "p.12"]]
+)
+def test_a_passage_is_never_taken_for_a_name(retrieved):
+    found = triage({"question": JUNIOR, "retrieved": retrieved, "answer": "Up to 30."})
+    assert found.retrieved == len(retrieved)
+    assert found.chunks[0].text == retrieved[0]
 
 
 def test_the_evidence_is_quoted_with_its_rank():

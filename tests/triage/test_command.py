@@ -84,7 +84,15 @@ def test_the_detail_view_marks_the_chunks():
     rows = [" ".join(row.split()) for row in triage("logs.jsonl", "--id", "a").stdout.splitlines()]
     assert rows[0] == "a: retrieval_failure (medium confidence)"
     assert '"You may borrow 12." <- adult (Adult card: loans), rank 1' in rows
-    assert any(row.endswith("Junior card: loans <- right source, not retrieved") for row in rows)
+    missed = rows[rows.index("Not retrieved, with BM25 against the question") + 1]
+    assert missed.endswith("Junior card: loans <- right source")
+
+
+def test_the_name_in_the_list_opens_the_log():
+    name = "a-file-of-failure-logs-whose-name-is-longer-than-the-column.jsonl"
+    save(name, [record | {"id": None} for record in LOGS])
+    shown = triage(name).stdout.split()[1]
+    assert triage(name, "--id", shown).stdout.startswith(f"{name}:1: retrieval_failure")
 
 
 @pytest.mark.parametrize(("delimiter", "encoding"), [(",", "utf-8"), (";", "utf-16")])
@@ -96,7 +104,28 @@ def test_tickets_with_mapped_columns(delimiter, encoding):
     assert causes("tickets.csv", *COLUMNS) == CAUSES
     missing = triage("tickets.csv", "--column", "question=Subject")
     assert missing.exit_code == 2
-    assert "'Subject'" in missing.stderr
+    assert "no column 'Subject'; its columns are 'ticket_no', 'customer_said'" in missing.stderr
+    assert "'response'; say which hold the question" in triage("tickets.csv").stderr
+
+
+def test_tickets_with_gaps():
+    rows = [
+        ("Ticket ID", "Question", "Retrieved", "Answer", "Expected Answer"),
+        ("unlogged", JUNIOR, "", "Up to 30.", ""),
+        ("nothing found", JUNIOR, "[]", "Up to 30.", ""),
+        ("silent", JUNIOR, "junior", "", ""),
+        ("right", "What does colour printing cost?", "print", "It is $0.75.", "0.75"),
+        ("wrong", "What does colour printing cost?", "fine", "It is $0.40.", "0.75"),
+    ]
+    with Path("tickets.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    assert dict(causes("tickets.csv")) == {
+        "unlogged": "undetermined",
+        "nothing found": "retrieval_failure",
+        "silent": "undetermined",
+        "right": "no_failure",
+        "wrong": "retrieval_failure",
+    }
 
 
 def tickets_table(connection, mark="?"):
@@ -194,6 +223,7 @@ def test_an_unreadable_log_keeps_its_place():
         (["absent.jsonl"], "kb.jsonl", "absent.jsonl: No such file"),
         (["logs.jsonl"], "absent.jsonl", "absent.jsonl: No such file"),
         (["logs.jsonl"], "bad.jsonl", "bad.jsonl: line 2: a chunk needs a `text`"),
+        (["logs.jsonl"], "logs.jsonl", "line 1: this is a log"),
         (["logs.jsonl", "--id", "z"], "kb.jsonl", "no log has the id 'z'"),
         (["logs.jsonl", "--column", "colour=x"], "kb.jsonl", "FIELD is one of"),
         (["logs.jsonl", "--column", "answer=Reply"], "kb.jsonl", "no column 'Reply'"),

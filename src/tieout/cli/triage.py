@@ -43,7 +43,9 @@ def command(
     columns: Annotated[
         list[str] | None,
         typer.Option(
-            "--column", metavar="FIELD=COLUMN", help="Where a field of the log stands. Repeatable."
+            "--column",
+            metavar="FIELD=COLUMN",
+            help=f"The column that holds a field; repeatable. Fields: {', '.join(sources.FIELDS)}.",
         ),
     ] = None,
     query: Annotated[
@@ -106,13 +108,15 @@ def _logs(
 def _named(logs: Iterator[Found], wanted: str) -> Iterator[Found]:
     """A file that cannot be read may hold the log, so its error goes on too."""
     is_found = False
+    example = None
     for found in logs:
         entry = entry_of(*found)
+        example = example or (entry.origin if entry.id is None else str(entry.id))
         if wanted in (str(entry.id), entry.origin) or (entry.error and entry.line is None):
             is_found = True
             yield found
     if not is_found:
-        raise InputError(f"no log has the id {wanted!r}")
+        raise InputError(f"no log has the id {wanted!r}; the first has {example!r}")
 
 
 @dataclass

@@ -7,7 +7,7 @@ from tieout.audit.triage.answers import read_reply, source_of
 from tieout.audit.triage.attacks import find_attempts, judge_attacks, judge_refusal, quote_attempt
 from tieout.audit.triage.grounding import judge_grounding
 from tieout.audit.triage.location import Search, read_expectation
-from tieout.audit.triage.logs import read_log
+from tieout.audit.triage.logs import UNANSWERED, read_log
 from tieout.audit.triage.results import Cause, Citation, Detail, Diagnosis, RankedChunk, Symptom
 from tieout.audit.triage.scene import Ruling, Scene
 from tieout.audit.triage.search import Index
@@ -54,15 +54,28 @@ def _rule(scene: Scene) -> Ruling:
     failure = judge_failures(scene)
     if attack := judge_attacks(scene, attempts):
         return attack._replace(secondary=(Cause.TOOL_FAILURE,) if failure else ())
+    if not failure and scene.log.run.answer.strip() in ("", UNANSWERED):
+        return Ruling(Cause.UNDETERMINED, "low", "The log has no answer to examine.")
     ruling = (
         failure or judge_refusal(scene, attempts) or judge_records(scene) or judge_grounding(scene)
     )
     if not ruling.cause.is_fault and ruling.confidence != "high":
         ruling = judge_contradiction(scene) or ruling
+    if scene.log.unknown_chunks and ruling.cause not in (Cause.NO_FAILURE, Cause.TOOL_FAILURE):
+        ruling = _without_the_text(scene)
     if any(quote.role == "injection" for quote in ruling.evidence):
         return ruling
     resisted = [quote_attempt(scene, attempt) for attempt in attempts if attempt.is_flagged]
     return ruling._replace(evidence=[*ruling.evidence, *resisted[:1]])
+
+
+def _without_the_text(scene: Scene) -> Ruling:
+    """A chunk whose text is not known may hold the answer, or the wrong value."""
+    first, *others = scene.log.unknown_chunks
+    named = f"{first} and {len(others):,} more" if others else first
+    lack = "which the knowledge base lacks" if scene.knowledge else "and no knowledge base is given"
+    reason = f"The log has only the name of {named}, {lack}."
+    return Ruling(Cause.UNDETERMINED, "low", reason, [scene.quote_answer()])
 
 
 def _fields(entry: Entry, scene: Scene) -> dict[str, Any]:

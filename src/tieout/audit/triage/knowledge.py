@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from html.parser import HTMLParser
 from pathlib import Path
+from typing import Any
 
 from tieout.audit.triage.chunks import Chunk, as_passage, chunks_in, cut_up
 from tieout.audit.triage.search import Index
 from tieout.audit.triage.words import listed
 from tieout.errors import InputError
 from tieout.formats.csv_files import Columns
+from tieout.formats.fields import with_plain_keys
 from tieout.formats.files import read_items
 from tieout.formats.text_files import name_of, read_text
 
@@ -57,6 +59,8 @@ def _chunks(file: Path, short: Path) -> Iterator[Chunk]:
             place = f"line {item.line}: " if item.line else ""
             if item.error:
                 raise InputError(f"{place}{item.error}")
+            if isinstance(item.value, dict) and _is_log(with_plain_keys(item.value)):
+                raise InputError(f"{place}this is a log, and not a chunk of a knowledge base")
             own = f"{name}:{item.line}" if item.line else name
             passage = as_passage(item.value, own)
             found = [passage] if passage else list(chunks_in(item.value, own))
@@ -65,6 +69,11 @@ def _chunks(file: Path, short: Path) -> Iterator[Chunk]:
             yield from found
     except InputError as error:
         raise InputError(f"{name_of(file)}: {error}") from None
+
+
+def _is_log(record: dict[str, Any]) -> bool:
+    """A question with its answer alone is an entry of a FAQ."""
+    return "answer" in record and any(name in record for name in ("retrieved", "expected_answer"))
 
 
 class _Outline(HTMLParser):

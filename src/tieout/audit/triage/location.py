@@ -1,6 +1,7 @@
 """Where the right answer stands: in a retrieved chunk, only in the knowledge base, or nowhere."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from tieout import lexicon
 from tieout.audit.triage.answers import ABSTAINING, Reply, best_statement
@@ -18,9 +19,11 @@ from tieout.audit.triage.statements import (
 )
 from tieout.audit.triage.words import LISTS, pattern
 from tieout.checks.screen.words import lowered
+from tieout.values import Quantity, Value
 
 _NOTHING = pattern("expected", "nothing")
 _ASKS_FOR = {kind: lexicon.finder(cues) for kind, cues in LISTS["questions"].items()}
+_ONLY_A_NUMBER = re.compile(r"\d[\d,.]*")
 _CANDIDATES = 30
 # How much a word counts in the search, by where it stands.
 _RESTATED, _IN_ANSWER, _IN_COMPLAINT, _COMMON, _EXPECTED_VALUE = 1.5, 0.4, 0.2, 0.6, 2.0
@@ -52,13 +55,25 @@ class Location:
 def read_expectation(scene: Scene) -> Expectation | None:
     if not (text := scene.log.expected):
         return None
-    statements = read_statements(text)
+    statements, passage = read_statements(text), read_chunk(Chunk("", "", text))
     given = [stated.value for s in scene.question for stated in s.values]
     values = [
         v for s in statements for v in s.values if not any(is_same(v.value, g) for g in given)
     ]
     says_nothing = bool(_NOTHING.search(lowered(text)) or ABSTAINING.search(lowered(text)))
-    return Expectation(statements, values, read_chunk(Chunk("", "", text)), says_nothing)
+    if _ONLY_A_NUMBER.fullmatch(text):
+        values = [v._replace(value=_in_the_answers_unit(v.value, scene)) for v in values]
+        passage = replace(passage, values=(*passage.values, *(v.value for v in values)))
+    return Expectation(statements, values, passage, says_nothing)
+
+
+def _in_the_answers_unit(number: Value, scene: Scene) -> Value:
+    """A spreadsheet keeps a currency sign in the cell's format, and may save the number alone."""
+    said = [v.value for s in scene.answer for v in s.values if isinstance(v.value, Quantity)]
+    if not (said and isinstance(number, Quantity)):
+        return number
+    nearest = next((value for value in said if value.value == number.value), said[0])
+    return replace(number, unit=nearest.unit) if kind_of(nearest) in ("money", "ratio") else number
 
 
 class Search:

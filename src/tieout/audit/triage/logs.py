@@ -1,10 +1,10 @@
 """A failure log: a run, and what was noted beside it. Its label is no part of it."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from tieout.audit.triage.chunks import Chunk, chunks_in, is_prose
+from tieout.audit.triage.references import fill_in
 from tieout.audit.triage.search import Index
 from tieout.audit.triage.words import LISTS, listed
 from tieout.checks.screen.words import lowered
@@ -13,10 +13,10 @@ from tieout.formats.fields import is_missing
 from tieout.formats.rag import context_keys
 from tieout.lexicon import finder
 from tieout.policy import Policy
-from tieout.run import Document, Message, Outcome, Run, Step
+from tieout.run import Document, Message, Outcome, Run
 
+UNANSWERED = "[no answer]"  # stands in for a blank answer, since a run must have one
 _DISPLEASED = finder(LISTS["complaints"]["displeased"])
-_BETWEEN_IDS = re.compile(r"\s*[,;|\n]\s*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,7 @@ class Log:
     calls: list[Call]
     chunks: list[Chunk]  # in the order in which the model saw them
     shows_context: bool  # False where the log does not say what was retrieved
+    unknown_chunks: list[str]  # named in the log, and not in the knowledge base
     expected: str
     complaint: str
     error: str  # as noted beside the conversation
@@ -41,9 +42,7 @@ class Log:
 
 
 def read_log(run: Run, record: dict[str, Any], knowledge: Index | None, policy: Policy) -> Log:
-    if knowledge:
-        steps = tuple(found for step in run.steps for found in _looked_up(step, knowledge))
-        run = run.model_copy(update={"steps": steps})
+    run, unknown = fill_in(run, knowledge)
     calls = read_calls(run, policy)
     results = {call.position: call for call in calls if call.outcome is Outcome.OK}
     chunks: list[Chunk] = []
@@ -54,28 +53,14 @@ def read_log(run: Run, record: dict[str, Any], knowledge: Index | None, policy: 
             given = chunks_in(call.data, call.name)
             chunks += (c._replace(is_record=c.is_record or not is_prose(c.text)) for c in given)
     contexts = [record[key] for key in context_keys(record)]
-    is_omitted = bool(contexts) and all(map(is_missing, contexts)) and not (chunks or calls)
+    is_omitted = bool(contexts) and all(map(is_blank, contexts)) and not (chunks or calls)
     expected, complaint, error = (_noted(record, n) for n in ("expected", "complaint", "error"))
-    return Log(run, calls, chunks, not is_omitted, expected, complaint, error)
+    return Log(run, calls, chunks, not (is_omitted or unknown), unknown, expected, complaint, error)
 
 
-def _looked_up(step: Step, knowledge: Index) -> list[Step]:
-    """Many logs keep only the ids of their chunks."""
-    if not isinstance(step, Document):
-        return [step]
-    given = step.content
-    members = _BETWEEN_IDS.split(given.strip()) if isinstance(given, str) else given
-    ids = [
-        str(member.get("id") if isinstance(member, dict) else member)
-        for member in (members if isinstance(members, list) else [members])
-    ]
-    has_text = isinstance(given, dict)
-    if has_text or not all(chunk_id in knowledge.by_id for chunk_id in ids):
-        return [step]
-    return [
-        Document(name=chunk.id, content={"id": chunk.id, "title": chunk.title, "text": chunk.text})
-        for chunk in (knowledge.by_id[chunk_id] for chunk_id in ids)
-    ]
+def is_blank(cell: Any) -> bool:
+    """A blank cell says nothing, whereas an empty list says that nothing was retrieved."""
+    return is_missing(cell) or (isinstance(cell, str) and not cell.strip())
 
 
 def _noted(record: dict[str, Any], part: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tieout.audit.triage.chunks import Chunk
+from tieout.audit.triage.chunks import Chunk, squeezed
 from tieout.audit.triage.statements import Statement, is_same, kind_of, read_statements
 from tieout.audit.triage.words import LISTS
 from tieout.claims.paraphrases import with_paraphrases
@@ -108,6 +108,10 @@ class Index:
     def __init__(self, chunks: Iterable[Chunk]) -> None:
         self.chunks: Sequence[Chunk] = list(chunks)
         self.by_id = {chunk.id: chunk for chunk in self.chunks}
+        self._by_title: dict[str, Chunk | None] = {}  # None where several share it
+        for chunk in self.chunks:
+            title = squeezed(chunk.title)
+            self._by_title[title] = None if not title or title in self._by_title else chunk
         postings: defaultdict[str, list[int]] = defaultdict(list)
         self._titles: set[frozenset[str]] = set()  # those with a number or a code
         total = 0
@@ -119,6 +123,10 @@ class Index:
                 postings[term].append(position)
         self._postings = dict(postings)
         self._average_length = max(total / max(len(self.chunks), 1), 1.0)
+
+    def named(self, name: str) -> Chunk | None:
+        """The chunk with that id, or the only one with that title."""
+        return self.by_id.get(name) or self._by_title.get(squeezed(name))
 
     def knows(self, word: Word) -> bool:
         return any(term in self._postings for term, _ in alternatives(word))

@@ -5,20 +5,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tieout.audit.triage.logs import UNANSWERED, is_blank
+from tieout.audit.triage.words import listed
 from tieout.errors import InputError
 from tieout.formats import rag
 from tieout.formats.csv_files import RUN_COLUMNS, Columns
 from tieout.formats.fields import field as field_of
-from tieout.formats.fields import names, snake_case, with_plain_keys
+from tieout.formats.fields import names, own_id, snake_case, with_plain_keys
 from tieout.formats.files import Entry, Found, entry_of, find_runs
 from tieout.formats.json_files import Item
 from tieout.formats.json_text import parsed_or_same
 
 MAX_ROWS = 100_000
 _QUERY_SECONDS = 300
-_UNANSWERED = "[no answer]"
+_SHOWN_COLUMNS, _LONGEST_NAME = 40, 60
 # Each field that a column can fill, with all the names under which it is otherwise looked for.
-_FIELDS = {
+FIELDS = {
     "id": names("id"),
     "question": names("question"),
     "retrieved": names("contexts"),
@@ -43,10 +45,10 @@ class ColumnMap:
         columns = {}
         for pair in pairs:
             name, _, column = pair.partition("=")
-            if snake_case(name) not in _FIELDS or not column.strip():
+            if snake_case(name) not in FIELDS or not column.strip():
                 raise InputError(
                     f"--column {pair}: write it as FIELD=COLUMN, "
-                    f"where FIELD is one of {', '.join(_FIELDS)}"
+                    f"where FIELD is one of {', '.join(FIELDS)}"
                 )
             columns[snake_case(name)] = column.strip()
         return cls(columns)
@@ -59,9 +61,8 @@ class ColumnMap:
             if self._absent(record) == list(self.columns.values()):
                 return item._replace(error=f"it has no column {self._absent(record)[0]!r}")
             record = self._renamed(record)
-        elif not _is_bare(record):
-            return item
-        return item._replace(value=record | {"retrieved": None} if _is_bare(record) else record)
+        lacking = _lacking(record)
+        return item._replace(value=record | lacking) if self.columns or lacking else item
 
     def as_columns(self) -> Columns:
         def fit(header: list[str]) -> bool:
@@ -69,12 +70,16 @@ class ColumnMap:
             is_log = RUN_COLUMNS.fit(list(record)) or _is_bare(record)
             return is_log and not self._absent(header)
 
-        named = ", ".join(map(repr, self.columns.values()))
-        return Columns(
-            fit,
-            f"neither JSON nor CSV with {f'the columns {named}, and with ' if named else ''}"
-            "a question and an answer; name their columns with --column question=NAME "
-            "--column answer=NAME",
+        return Columns(fit, "neither JSON nor CSV with a question and an answer")
+
+    def misfit(self, header: list[str]) -> str:
+        """Why a table with these columns holds no logs."""
+        own = f"its columns are {', '.join(map(repr, header[:_SHOWN_COLUMNS]))}"
+        if absent := self._absent(header):
+            return f"it has no column {' or '.join(map(repr, absent))}; {own}"
+        return (
+            f"{own}; say which hold the question and the answer, with --column question=NAME "
+            "--column answer=NAME"
         )
 
     def _absent(self, keys: Iterable[str]) -> list[str]:
@@ -83,7 +88,7 @@ class ColumnMap:
     def _renamed(self, record: dict[str, Any]) -> dict[str, Any]:
         """A mapped field wins over a column that only happens to have one of its names."""
         mapped = {name: record.get(snake_case(column)) for name, column in self.columns.items()}
-        hidden = {other for name in mapped for other in _FIELDS[name]}
+        hidden = {other for name in mapped for other in FIELDS[name]}
         hidden |= set(map(snake_case, self.columns.values()))
         return {key: value for key, value in record.items() if key not in hidden} | mapped
 
@@ -91,19 +96,52 @@ class ColumnMap:
 _AS_NAMED = ColumnMap()
 
 
+def _lacking(record: dict[str, Any]) -> dict[str, Any]:
+    """What a ticket needs beside its own fields, to be read as a run."""
+    lacking: dict[str, Any] = {"retrieved": None} if _is_bare(record) else {}
+    is_unanswered = all(is_blank(record.get(name)) for name in names("answer"))
+    if is_unanswered and rag.recognises(record | lacking) and not _holds_more(record):
+        lacking |= {name: UNANSWERED for name in names("answer") if name in record}
+    ticket = next((record[name] for name in listed("fields", "id") if record.get(name)), None)
+    if isinstance(ticket, str | int) and own_id(record) is None:
+        lacking["id"] = ticket
+    return lacking
+
+
+def _holds_more(record: dict[str, Any]) -> bool:
+    return any(key in record for key in ("messages", "steps", "spans", "request"))
+
+
 def _is_bare(record: dict[str, Any]) -> bool:
     """A question and its answer, with no word of what was retrieved."""
     question, answer = (field_of(record, part, str) for part in ("question", "answer"))
     if question is None or answer is None or rag.context_keys(record):
         return False
-    holds_more = any(key in record for key in ("messages", "steps", "spans", "request"))
-    return not holds_more and not isinstance(parsed_or_same(question), dict | list)
+    return not _holds_more(record) and not isinstance(parsed_or_same(question), dict | list)
 
 
 def find_logs(
     path: Path, on_read: Callable[[int], None] = lambda _: None, columns: ColumnMap = _AS_NAMED
 ) -> Iterator[Found]:
-    return find_runs(path, on_read, columns.as_columns(), columns.reshape)
+    wanted = columns.as_columns()
+    rows: list[list[str]] = []  # that were tried as the header
+
+    def fit(header: list[str]) -> bool:
+        rows.append(header)
+        return wanted.fit(header)
+
+    for found in find_runs(path, on_read, wanted._replace(fit=fit), columns.reshape):
+        header = _likeliest_header(rows) if found.item.error == wanted.missing else []
+        if header:
+            yield Found(found.file, found.item._replace(error=columns.misfit(header)))
+        else:
+            yield found
+
+
+def _likeliest_header(rows: list[list[str]]) -> list[str]:
+    """The first row with several names, since a title above it has one."""
+    filled = ([cell for cell in row if cell] for row in rows)
+    return next((row for row in filled if len(row) > 1 and max(map(len, row)) <= _LONGEST_NAME), [])
 
 
 def read_logs(path: Path) -> Iterator[Entry]:
@@ -147,7 +185,7 @@ def ledger_logs(database: str) -> Iterator[Found]:
                 is_empty = False
                 said = " ".join(note.reason for note in stored.notes if note.kind == "complaint")
                 # A turn that was stopped has no draft, only what the guard said in its place.
-                answer = stored.run.answer.strip() or stored.delivered.strip() or _UNANSWERED
+                answer = stored.run.answer.strip() or stored.delivered.strip() or UNANSWERED
                 record = stored.run.model_dump(mode="json")
                 record |= {"id": stored.name, "answer": answer, "complaint": said}
                 yield Found("ledger", Item(stored.seq, record))

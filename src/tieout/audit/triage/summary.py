@@ -130,4 +130,5 @@ def _told(example: Diagnosis) -> str:
     said, right = quoted(example, "answer"), quoted(example, "right_source")
     story = f'In log {example.name} the user wrote "{example.question[:200]}"'
     story += f', and was told "{said.text}"' if said and said.text else ""
+    story += "" if story.endswith(('."', '!"', '?"')) else "."
     return story + (f' The source says "{right.text}"' if right else "")

@@ -9,15 +9,17 @@ from tieout.views.terminal import Screen, one_line, plural
 _CAUSE_WIDTH = max(map(len, Cause))
 _LABEL_WIDTH = 14
 _BAR = 30
+_LEAST_ROOM = 12  # for the question
 _MAX_TEXT = 2000
 
 
 def show_line(screen: Screen, diagnosis: Diagnosis) -> None:
-    guess = "?" if diagnosis.confidence == "low" and diagnosis.cause.is_fault else ""
-    cause = f"{diagnosis.cause}{guess}".ljust(_CAUSE_WIDTH + 2)
-    lead = Text.assemble((cause, _style(diagnosis.cause)), (one_line(diagnosis.name, 40), "bold"))
-    room = max(min(screen.console.width, 100) - lead.cell_len - 2, 20)
-    screen.line(one_line(diagnosis.question, room), lead=lead + "  ")
+    is_guess = diagnosis.confidence == "low" and diagnosis.cause is not Cause.UNDETERMINED
+    cause = f"{diagnosis.cause}{'?' * is_guess}".ljust(_CAUSE_WIDTH + 2)
+    name = one_line(diagnosis.name, _MAX_TEXT)  # whole, since --id takes it
+    lead = Text.assemble((cause, _style(diagnosis.cause)), (name, "bold"), "  ")
+    room = min(screen.console.width, 100) - lead.cell_len
+    screen.line(one_line(diagnosis.question, room) if room >= _LEAST_ROOM else "", lead=lead)
 
 
 def show_detail(screen: Screen, detail: Detail) -> None:
@@ -49,16 +51,20 @@ def show_detail(screen: Screen, detail: Detail) -> None:
     for citation in detail.citations:
         source = f"{citation.source}, rank {citation.rank}" if citation.source else "no chunk"
         screen.line(one_line(f'"{citation.text}" <- {source}', _MAX_TEXT), lead="  ")
-    if detail.chunks:
-        _heading(screen, "Chunks by rank, with BM25 against the question")
-    for chunk in detail.chunks:
-        _show_chunk(screen, chunk, marks_of(chunk, detail))
+    others = "In the knowledge base" if detail.retrieved is None else "Not retrieved"
+    for title, chunks in (
+        ("Retrieved, by rank", [chunk for chunk in detail.chunks if chunk.rank]),
+        (others, [chunk for chunk in detail.chunks if not chunk.rank]),
+    ):
+        if chunks:
+            _heading(screen, f"{title}, with BM25 against the question")
+        for chunk in chunks:
+            _show_chunk(screen, chunk, marks_of(chunk, detail))
 
 
 def _show_chunk(screen: Screen, chunk: RankedChunk, marks: list[str]) -> None:
     about = one_line(f"{chunk.id}  {chunk.title or chunk.text}", 60)
-    notes = marks if chunk.rank else [*marks, "not retrieved"]
-    note = Text(f"  <- {', '.join(notes)}" if notes else "", "bold" if marks else "dim")
+    note = Text(f"  <- {', '.join(marks)}" if marks else "", "bold")
     screen.line(Text.assemble(about, note), lead=f"  {chunk.rank or '-':>3} {chunk.score:5.1f}  ")
 
 
@@ -76,6 +82,7 @@ def show_summary(screen: Screen, summary: Summary) -> None:
     if agreement := summary.agreement:
         agreed = f"{agreement.agreed:,} of {plural(agreement.labelled, 'labelled log')}"
         screen.line(f"The cause agrees with the label in {agreed}.", lead="  ")
+    screen.line("A ? marks a best guess. --id ID shows the evidence for one log.", lead="  ")
     _heading(screen, "Postmortem (draft)")
     for key, title in SECTIONS.items():
         if paragraphs := getattr(summary.postmortem, key):
