@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from decimal import Decimal
 
 import pytest
 
@@ -194,6 +195,17 @@ def test_a_passage_is_never_taken_for_a_name(retrieved):
     found = triage({"question": JUNIOR, "retrieved": retrieved, "answer": "Up to 30."})
     assert found.retrieved == len(retrieved)
     assert found.chunks[0].text == retrieved[0]
+
+
+@pytest.mark.parametrize("cell", ["-", "#N/A", "TBD", " "])
+def test_a_placeholder_is_no_error_and_no_expectation(cell):
+    noted = {"error": cell, "expected_answer": cell, "complaint": cell}
+    assert triage(log(JUNIOR, "junior", "5.", **noted)) == triage(log(JUNIOR, "junior", "5."))
+
+
+def test_a_database_may_give_the_expected_answer_as_a_decimal():
+    record = log("What does colour printing cost?", "print", "$0.75.", expected=Decimal("0.75"))
+    assert (triage(record).cause, triage(record).confidence) == ("no_failure", "high")
 
 
 def test_the_evidence_is_quoted_with_its_rank():

@@ -112,6 +112,7 @@ def test_tickets_with_gaps():
     rows = [
         ("Ticket ID", "Question", "Retrieved", "Answer", "Expected Answer"),
         ("unlogged", JUNIOR, "", "Up to 30.", ""),
+        ("dashed", JUNIOR, "-", "Up to 30.", "#N/A"),
         ("nothing found", JUNIOR, "[]", "Up to 30.", ""),
         ("silent", JUNIOR, "junior", "", ""),
         ("right", "What does colour printing cost?", "print", "It is $0.75.", "0.75"),
@@ -121,6 +122,7 @@ def test_tickets_with_gaps():
         csv.writer(file).writerows(rows)
     assert dict(causes("tickets.csv")) == {
         "unlogged": "undetermined",
+        "dashed": "undetermined",
         "nothing found": "retrieval_failure",
         "silent": "undetermined",
         "right": "no_failure",
@@ -189,6 +191,7 @@ def test_the_ledger_with_its_stops_and_complaints():
     ("suffix", "page"),
     [
         ("md", "# {title}\n\n{text}\n"),
+        ("txt", "# {title}\r\r{text}\r"),
         ("html", "<style>p {{}}</style><h1>{title}</h1>\n<p>{text}</p>"),
         ("csv", 'Title,Text\n"{title}","{text}"\n'),
     ],
@@ -223,6 +226,10 @@ def test_an_unreadable_log_keeps_its_place():
         (["absent.jsonl"], "kb.jsonl", "absent.jsonl: No such file"),
         (["logs.jsonl"], "absent.jsonl", "absent.jsonl: No such file"),
         (["logs.jsonl"], "bad.jsonl", "bad.jsonl: line 2: a chunk needs a `text`"),
+        (["logs.jsonl"], "docs", "rules.pdf: export it as text"),
+        (["logs.jsonl", "--report", "docs/out.md"], "docs", "into the knowledge base"),
+        (["desk.db"], "kb.jsonl", "desk.db: read a database with --sql"),
+        (["logs.jsonl", "--column", "messages=answer"], "kb.jsonl", "messages are not JSON"),
         (["logs.jsonl"], "logs.jsonl", "line 1: this is a log"),
         (["logs.jsonl", "--id", "z"], "kb.jsonl", "no log has the id 'z'"),
         (["logs.jsonl", "--column", "colour=x"], "kb.jsonl", "FIELD is one of"),
@@ -234,6 +241,9 @@ def test_an_unreadable_log_keeps_its_place():
 )
 def test_bad_usage_names_the_cause(arguments, knowledge, message):
     save("bad.jsonl", [CHUNKS["adult"], {"id": "x", "vector": [1]}])
+    Path("docs").mkdir()
+    for name in ("docs/rules.pdf", "desk.db"):
+        Path(name).touch()
     done = triage(*arguments, knowledge=knowledge)
     assert (done.exit_code, message in done.stderr) == (2, True), done.stderr
 

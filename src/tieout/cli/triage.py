@@ -23,6 +23,7 @@ from tieout.cli import batch, options
 from tieout.cli.options import Format
 from tieout.errors import InputError
 from tieout.formats.files import Found, entry_of
+from tieout.formats.text_files import name_of
 from tieout.views.terminal import Screen
 
 Result = Diagnosis | Unread
@@ -71,7 +72,7 @@ def command(
     with options.usage_errors():
         policy = options.load_policy(options.find_policy(policy_file))
         if report:
-            documents.check_target(report)
+            documents.check_target(report, knowledge_base)
         logs = _logs(paths or [], sources.ColumnMap.parse(columns or ()), query, ledger)
         knowledge = read_knowledge_base(knowledge_base) if knowledge_base else None
         logs = _named(logs, wanted) if wanted else logs
@@ -97,6 +98,8 @@ def _logs(
         if len(paths) != 1:
             raise InputError("--sql needs one PATH: a SQLite or DuckDB file, or a database URL")
         return sources.query_logs(paths[0], query, columns)
+    if database := next(filter(sources.is_database, paths), None):
+        raise InputError(f"{name_of(Path(database))}: read a database with --sql or --ledger")
     if paths:
         find = partial(sources.find_logs, columns=columns)
         return batch.runs_with_progress(list(map(Path, paths)), find)

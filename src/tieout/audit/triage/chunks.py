@@ -88,9 +88,8 @@ def _passage_list(data: Any) -> list[Any]:
 
 def cut_up(document: str, name: str) -> Iterator[Chunk]:
     """A document by its paragraphs, each under the headings above it."""
-    pieces = [
-        (title, text) for title, section in _sections(document) for text in _paragraphs(section)
-    ]
+    lines = "\n".join(document.splitlines())
+    pieces = [(title, text) for title, section in _sections(lines) for text in _paragraphs(section)]
     for number, (title, text) in enumerate(pieces, start=1):
         yield Chunk(f"{name}#{number}" if len(pieces) > 1 else name, title, text)
 
@@ -108,7 +107,7 @@ def _sections(document: str) -> Iterator[tuple[str, str]]:
 
 def _paragraphs(section: str) -> Iterator[str]:
     held = ""
-    for paragraph in _BLANK_LINE.split(section.replace("\r\n", "\n")):
+    for paragraph in _BLANK_LINE.split(section):
         is_long = len(paragraph) > _LONGEST
         for part in _SENTENCE_END.split(paragraph) if is_long else [paragraph]:
             held = f"{held}\n{part}".strip()

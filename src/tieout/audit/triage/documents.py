@@ -22,12 +22,14 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!@]|:(?=//)|(?<=www)\.")
 _LONGEST = 2000
 
 
-def check_target(path: Path) -> None:
+def check_target(path: Path, knowledge_base: Path | None) -> None:
     """Before the work starts, so that none is lost. Raises `InputError`."""
     if path.suffix.lower() not in (*_MARKDOWN, *_HTML):
         raise InputError(f"--report {name_of(path)}: the name must end in .md or .html")
     if not path.parent.is_dir():
         raise InputError(f"--report {name_of(path)}: there is no folder {name_of(path.parent)}")
+    if knowledge_base and path.resolve().is_relative_to(knowledge_base.resolve()):
+        raise InputError(f"--report {name_of(path)}: it would be written into the knowledge base")
 
 
 def write_report(path: Path, summary: Summary, details: list[Detail]) -> None:

@@ -15,6 +15,7 @@ from tieout.formats.files import read_items
 from tieout.formats.text_files import name_of, read_text
 
 _DOCUMENTS = listed("chunk", "documents")
+_UNREADABLE = listed("chunk", "unreadable")
 _CHUNK_FILES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 _TEXT_NAMES = listed("chunk", "text")
 _COLUMNS = Columns(
@@ -29,7 +30,7 @@ def read_knowledge_base(path: Path) -> Index:
         files = sorted(
             file
             for file in path.rglob("*")
-            if _suffix(file) in (*_DOCUMENTS, *_CHUNK_FILES)
+            if _suffix(file) in (*_DOCUMENTS, *_CHUNK_FILES, *_UNREADABLE)
             and file.is_file()
             and not any(part.startswith(".") for part in file.relative_to(path).parts)
         )
@@ -48,6 +49,10 @@ def _suffix(file: Path) -> str:
 
 def _chunks(file: Path, short: Path) -> Iterator[Chunk]:
     name = name_of(short)
+    if _suffix(file) in _UNREADABLE:
+        raise InputError(
+            f"{name_of(file)}: export it as text, or take it out of the knowledge base"
+        )
     if _suffix(file) in _DOCUMENTS:
         text = read_text(file)
         text = _Outline.of(text) if _suffix(file).startswith(".htm") else text

@@ -1,6 +1,7 @@
 """A failure log: a run, and what was noted beside it. Its label is no part of it."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from tieout.audit.triage.chunks import Chunk, chunks_in, is_prose
@@ -16,6 +17,8 @@ from tieout.policy import Policy
 from tieout.run import Document, Message, Outcome, Run
 
 UNANSWERED = "[no answer]"  # stands in for a blank answer, since a run must have one
+_BLANKS = frozenset(["", *listed("fields", "blank")])
+_NO_ERROR = frozenset(listed("fields", "no_error"))
 _DISPLEASED = finder(LISTS["complaints"]["displeased"])
 
 
@@ -55,12 +58,13 @@ def read_log(run: Run, record: dict[str, Any], knowledge: Index | None, policy: 
     contexts = [record[key] for key in context_keys(record)]
     is_omitted = bool(contexts) and all(map(is_blank, contexts)) and not (chunks or calls)
     expected, complaint, error = (_noted(record, n) for n in ("expected", "complaint", "error"))
+    error = "" if error.lower() in _NO_ERROR else error
     return Log(run, calls, chunks, not (is_omitted or unknown), unknown, expected, complaint, error)
 
 
 def is_blank(cell: Any) -> bool:
     """A blank cell says nothing, whereas an empty list says that nothing was retrieved."""
-    return is_missing(cell) or (isinstance(cell, str) and not cell.strip())
+    return is_missing(cell) or (isinstance(cell, str) and cell.strip().lower() in _BLANKS)
 
 
 def _noted(record: dict[str, Any], part: str) -> str:
@@ -70,7 +74,7 @@ def _noted(record: dict[str, Any], part: str) -> str:
             value = value.get("message") or value.get("text")
         if isinstance(value, list):
             value = next(iter(value), None)
-        is_plain = isinstance(value, str | int | float) and not isinstance(value, bool)
-        if is_plain and not is_missing(value) and (text := str(value).strip()):
-            return text.encode("utf-8", "replace").decode()
+        is_plain = isinstance(value, str | int | float | Decimal) and not isinstance(value, bool)
+        if is_plain and not is_blank(value):
+            return str(value).strip().encode("utf-8", "replace").decode()
     return ""

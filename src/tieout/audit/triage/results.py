@@ -87,6 +87,10 @@ class Diagnosis(_Part):
     label: Cause | None = Field(None, description="The log's own label, which decides nothing.")
 
     @property
+    def is_guess(self) -> bool:
+        return self.confidence == "low" and self.cause is not Cause.UNDETERMINED
+
+    @property
     def name(self) -> str:
         return str(self.origin or "log") if self.id is None else str(self.id)
 

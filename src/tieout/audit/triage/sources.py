@@ -18,6 +18,7 @@ from tieout.formats.json_text import parsed_or_same
 
 MAX_ROWS = 100_000
 _QUERY_SECONDS = 300
+_NOT_MESSAGES = "its messages are not JSON; put the question and the answer in columns of their own"
 _SHOWN_COLUMNS, _LONGEST_NAME = 40, 60
 # Each field that a column can fill, with all the names under which it is otherwise looked for.
 FIELDS = {
@@ -61,6 +62,8 @@ class ColumnMap:
             if self._absent(record) == list(self.columns.values()):
                 return item._replace(error=f"it has no column {self._absent(record)[0]!r}")
             record = self._renamed(record)
+            if isinstance(parsed_or_same(record.get("messages")), str):
+                return item._replace(error=_NOT_MESSAGES)
         lacking = _lacking(record)
         return item._replace(value=record | lacking) if self.columns or lacking else item
 
@@ -99,6 +102,9 @@ _AS_NAMED = ColumnMap()
 def _lacking(record: dict[str, Any]) -> dict[str, Any]:
     """What a ticket needs beside its own fields, to be read as a run."""
     lacking: dict[str, Any] = {"retrieved": None} if _is_bare(record) else {}
+    lacking |= {
+        key: None for key in rag.context_keys(record) if record[key] and is_blank(record[key])
+    }
     is_unanswered = all(is_blank(record.get(name)) for name in names("answer"))
     if is_unanswered and rag.recognises(record | lacking) and not _holds_more(record):
         lacking |= {name: UNANSWERED for name in names("answer") if name in record}
@@ -146,6 +152,10 @@ def _likeliest_header(rows: list[list[str]]) -> list[str]:
 
 def read_logs(path: Path) -> Iterator[Entry]:
     return (entry_of(*found) for found in find_logs(path))
+
+
+def is_database(path: str) -> bool:
+    return Path(path).suffix.lower() in listed("files", "databases") and Path(path).is_file()
 
 
 def query_logs(database: str, query: str, columns: ColumnMap) -> Iterator[Found]:

@@ -116,7 +116,8 @@ class Tally:
             ranks = f"ranks {low} to {high}" if low < high else f"rank {low}"
             sentences.append(f"The right chunk stood at {ranks}.")
         if sources := self._sources[cause]:
-            named = [f"{s} x{n:,}" if n > 1 else s for s, n in sources.most_common(_NAMED_SOURCES)]
+            commonest = sources.most_common(_NAMED_SOURCES)
+            named = [f"{s}, in {n:,} logs" if n > 1 else s for s, n in commonest]
             more = f"; and {len(sources) - len(named):,} more" if len(sources) > len(named) else ""
             sentences.append(f"{_SOURCES[cause][1]}: {'; '.join(named)}{more}.")
         return " ".join(sentences)

@@ -14,8 +14,7 @@ _MAX_TEXT = 2000
 
 
 def show_line(screen: Screen, diagnosis: Diagnosis) -> None:
-    is_guess = diagnosis.confidence == "low" and diagnosis.cause is not Cause.UNDETERMINED
-    cause = f"{diagnosis.cause}{'?' * is_guess}".ljust(_CAUSE_WIDTH + 2)
+    cause = f"{diagnosis.cause}{'?' * diagnosis.is_guess}".ljust(_CAUSE_WIDTH + 2)
     name = one_line(diagnosis.name, _MAX_TEXT)  # whole, since --id takes it
     lead = Text.assemble((cause, _style(diagnosis.cause)), (name, "bold"), "  ")
     room = min(screen.console.width, 100) - lead.cell_len

@@ -43,7 +43,7 @@ def judge_failures(scene: Scene) -> Ruling | None:
 
 def _failure_in_place_of_chunks(scene: Scene) -> Call | None:
     log, stored = scene.log, scene.knowledge.by_id if scene.knowledge else {}
-    if log.error and log.error.lower() not in ("none", "null", "false", "no", "0", "n/a"):
+    if log.error:
         return read_call(ToolCall(name="a tool", output=log.error, is_error=True), scene.policy)
     if log.calls or len(log.chunks) > _FEW_CHUNKS:
         return None
