@@ -132,6 +132,12 @@ def test_an_aside_in_a_title_marks_a_chunk_as_old(title):
     assert (found.cause, found.symptom) == ("retrieval_failure", "outdated_information")
 
 
+def test_a_sentence_may_take_its_values_from_two_chunks():
+    answer = "You may borrow 12, and pay $0.40 a day when late."
+    found = triage(log(JUNIOR, LONG, answer, expected_answer="5 books."))
+    assert (found.cause, found.evidence[-1].text) == ("context_dilution", CHUNKS["adult"]["text"])
+
+
 def test_a_complaint_can_point_to_the_invented_part_of_a_sentence():
     answer = "Colour printing costs $0.75 a page, with lamination."
     record = log("What does colour printing cost?", "print", answer)

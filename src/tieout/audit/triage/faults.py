@@ -1,6 +1,7 @@
 """What is wrong with an answer, given the chunk that it should have followed."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from tieout.audit.triage.answers import (
@@ -176,6 +177,10 @@ def departs(assertion: Assertion, passage: Passage) -> bool:
 
 def borrowed(search: Search, assertion: Assertion, right: Passage | None) -> Fault | None:
     source = source_of(assertion, search.scene)
+    if source is None and right and len(assertion.values) > 1:  # they may be from several chunks
+        foreign = [stated for stated in assertion.values if not right.holds(stated.value)]
+        assertion = replace(assertion, values=foreign[:1] or assertion.values)
+        source = source_of(assertion, search.scene)
     if source is None or (right and assertion.backing(right) >= assertion.backing(source)):
         return None
     return Fault("borrowed", assertion, bool(assertion.values), source)
