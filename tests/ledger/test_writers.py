@@ -101,6 +101,14 @@ def test_a_crash_of_postgres_loses_nothing_acknowledged(postgres, start_writers)
     assert_holds(db, acknowledged, 2 * len(writers))
 
 
+def test_writers_that_take_turns_follow_each_other(ledger, db):
+    with Ledger(db) as other:
+        run_ids = [i for _ in range(3) for i in (*fill(ledger, 2), *fill(other, 1))]
+    ledger.complain(run_ids[0])
+    run_ids += fill(ledger, 1)
+    assert (ledger.verify().ok, [stored.run_id for stored in ledger.runs()]) == (True, run_ids)
+
+
 def test_threads_share_one_ledger(ledger):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda _: (fill(ledger, 10), ledger.search()), range(8)))

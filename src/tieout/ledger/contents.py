@@ -65,13 +65,17 @@ def run_entry(turn: Outturn, policy: Policy) -> Draft:
         "delivered": turn.delivered,
         "events": [vars(event) for event in turn.events],
         "latency_ms": turn.latency_ms,
-        "policy": deciding_settings(policy),
+        "policy": _settings_of(policy),
         "policy_ref": turn.reports[-1].policy_ref if turn.reports else policy.ref,
         "tieout_version": __version__,
         "redacted": turn.redacted,
     }
     header = {"day": at.date().isoformat(), "counts": counts}
     return draft("run", run_id, header, {"state": state, "keys": " ".join(keys)}, content)
+
+
+def _settings_of(policy: Policy) -> Json:
+    return deciding_settings(policy) if policy.model_fields_set else {}
 
 
 def _queue_reason(run_id: str, turn: Outturn, policy: Policy) -> QueueReason | None:

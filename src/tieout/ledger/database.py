@@ -66,7 +66,7 @@ class Database:
                 connection = self._writer = self._writer or self._engine.connect()
                 with connection.begin():
                     if self.is_sqlite:
-                        _driver(connection).execute("BEGIN IMMEDIATE")
+                        driver_of(connection).execute("BEGIN IMMEDIATE")
                     yield connection
             finally:
                 self._write_lock.release()
@@ -113,7 +113,7 @@ class Database:
         deadline = time.monotonic() + _PATIENCE
         while True:  # SQLite does not wait for other connections before this one change
             try:
-                _driver(connection).execute("PRAGMA journal_mode = WAL").fetchall()
+                driver_of(connection).execute("PRAGMA journal_mode = WAL").fetchall()
                 break
             except sqlite3.OperationalError as error:
                 is_busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
@@ -158,7 +158,7 @@ class Database:
             ) from None
 
 
-def _driver(connection: sa.Connection) -> Any:
+def driver_of(connection: sa.Connection) -> Any:
     return connection.connection.dbapi_connection
 
 

@@ -15,6 +15,7 @@ import sqlalchemy as sa
 from tieout.errors import LedgerError
 from tieout.formats.native import within_limits
 from tieout.ledger import contents, store, verification
+from tieout.ledger.appending import Head, append, append_note, lock_head
 from tieout.ledger.chain import DamagedError, Draft, Entry
 from tieout.ledger.checkpoints import Checkpoint, KeyFile, sign
 from tieout.ledger.database import ConnectionLostError, Database
@@ -48,6 +49,7 @@ class Ledger:
 
     def __init__(self, db: str | PathLike[str], *, create: bool = True) -> None:
         self._database = Database(db, create=create)
+        self._last: Head | None = None  # where the head is, unless another writer has moved it
 
     @property
     def name(self) -> str:
@@ -84,7 +86,8 @@ class Ledger:
         )
         draft = entry_for(turn, policy or _DEFAULT_POLICY)
         with suppress(ConnectionLostError), self._database.writing() as connection:
-            store.append(connection, store.lock_head(connection), draft)
+            entry = append(connection, self._last, draft)
+            self._last = Head(entry.seq, entry.hash)
             return draft.run_id
         return self._append_once(*draft)
 
@@ -92,9 +95,9 @@ class Ledger:
         """For an entry that may be there already: a commit was cut off, or a batch resumes."""
         draft = Draft(*parts)
         with self._database.writing(ping=True) as connection:
-            last = store.lock_head(connection)
+            last = lock_head(connection)
             if not store.has_run(connection, draft.run_id):
-                store.append(connection, last, draft)
+                append(connection, last, draft)
         return draft.run_id
 
     def review(self, run_id: str, *, grounded: bool, by: str, reason: str, fault: str = "") -> None:
@@ -261,11 +264,11 @@ class Ledger:
 
     def _note(self, run_id: str, entry: Callable[[Sequence[Entry]], Draft]) -> None:
         with self._database.writing(ping=True) as connection:
-            last = store.lock_head(connection)
+            last = lock_head(connection)
             history = _history(connection, run_id)
             if history[0].content is None:
                 raise LedgerError(f"the run {run_id} was erased")
-            store.append_note(connection, last, history, entry(history))
+            append_note(connection, last, history, entry(history))
 
 
 def entry_for(turn: contents.Outturn, policy: Policy) -> Draft:

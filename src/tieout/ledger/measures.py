@@ -18,7 +18,7 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
 from tieout import lexicon
@@ -62,7 +62,7 @@ def measure(
     latency_ms: float | None = None,
 ) -> dict[str, int]:
     calls = _current_calls(run, reports)
-    counts = Counter({"runs": 1, f"status:{status}": 1})
+    counts = defaultdict(int, {"runs": 1, f"status:{status}": 1})
     for name, outcome in calls:
         counts[f"calls:{as_name(name)}"] += 1
         counts[f"failures:{as_name(name)}"] += outcome.failed
@@ -81,7 +81,7 @@ def measure(
 
 
 def _measure_drafts(
-    counts: Counter[str], reports: Sequence[Report], went_out: bool, status: Status, shadow: bool
+    counts: dict[str, int], reports: Sequence[Report], went_out: bool, status: Status, shadow: bool
 ) -> None:
     last = reports[-1]
     counts[f"decision:{last.decision}"] = 1

@@ -1,50 +1,13 @@
-"""Appends entries, and reads them back whole or not at all."""
+"""Reads entries back, whole or not at all."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from tieout.ledger.chain import DamagedError, Draft, Entry, decode, fault_in, origin_of
-from tieout.ledger.lookup import BLOCK, LIGHT, histories_in, keys_after, read_block, repost, seal
+from tieout.ledger.chain import DamagedError, Entry, decode, fault_in, origin_of
+from tieout.ledger.lookup import BLOCK, LIGHT, histories_in, read_block
 from tieout.ledger.schema import entries, head
-
-_LOCK_HEAD = sa.select(head.c.seq, head.c.hash).with_for_update()
-_MOVE_HEAD = head.update()
-_INSERT = entries.insert()
-
-
-class Head(NamedTuple):
-    seq: int
-    hash: str
-
-
-def lock_head(connection: sa.Connection) -> Head:
-    return Head(*connection.execute(_LOCK_HEAD).one())
-
-
-def append(connection: sa.Connection, last: Head, draft: Draft) -> Entry:
-    entry = draft.after(*last)
-    if entry.seq % BLOCK == 0:
-        seal(connection, last.seq // BLOCK)
-    connection.execute(_INSERT, entry._asdict())
-    connection.execute(_MOVE_HEAD, {"seq": entry.seq, "hash": entry.hash})
-    return entry
-
-
-def append_note(
-    connection: sa.Connection, last: Head, history: Sequence[Entry], draft: Draft
-) -> None:
-    """An entry about the run that has this history."""
-    entry = append(connection, last, draft)
-    erased = draft.header.get("erases", ())
-    if erased:
-        blank = entries.update().values(summary=None, content=None)
-        connection.execute(blank.where(entries.c.seq.in_(erased)))
-    if history[0].seq // BLOCK < entry.seq // BLOCK:
-        kept = [earlier for earlier in history if earlier.seq not in erased]
-        repost(connection, history[0].seq, keys_after(history), keys_after([*kept, entry]))
 
 
 def has_run(connection: sa.Connection, run_id: str) -> bool:
