@@ -7,6 +7,8 @@ a mode. `InProcessScenarios` has what needs the tools to run beside the guard.
 import asyncio
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cache
 from threading import Barrier
 
@@ -15,6 +17,7 @@ from pydantic import BaseModel
 
 from tieout import Policy
 from tieout.guard import Guard
+from tieout.integrations import NoAnswer
 from tieout.ledger import Ledger
 from tieout.models import Reply
 from tieout.run import Message, ToolCall
@@ -90,6 +93,11 @@ class Desk:
     @property
     def model_calls(self):
         return len(self.model.requests)
+
+    def last_recorded(self):
+        """The status of the ledger's latest run, and the names of its calls."""
+        stored = self.ledger.get(self.ledger.search("", limit=1)[0].run_id)
+        return stored.status, [made.name for made in calls_of(stored)]
 
     def results_seen(self):
         """The tool results in the model's last request."""
@@ -306,8 +314,7 @@ class InProcessScenarios:
     def test_a_write_is_recorded_when_the_model_then_fails(self, desk):
         with pytest.raises(Exception, match="the model is down"):
             desk.start(REFUND, ConnectionError("the model is down")).ask(ASK_REFUND)
-        stored = desk.ledger.get(desk.ledger.search("", limit=1)[0].run_id)
-        assert (stored.status, calls_of(stored)[0].name) == ("unfinished", "refund_order")
+        assert desk.last_recorded() == ("unfinished", ["refund_order"])
 
     def test_a_write_is_not_made_twice(self, desk):
         desk.start(REFUND, REFUND, REFUNDED).ask(ASK_REFUND)
@@ -361,6 +368,53 @@ class InProcessScenarios:
         desk.surprises = [RuntimeError("the file is corrupt")]
         assert desk.ask().output.startswith("META closed at $77.")
         assert "77.0" in desk.results_seen()[0]
+
+    def delegating(self, desk, *script, output=None, policy=None):
+        """Makes the desk's agent the tool of another, which has the same script."""
+        inner = desk.start(call("ask_desk", question=QUESTION), *script, output=output).driver
+        mode, inner.mode = inner.mode, "async"
+
+        def ask_desk(question: str) -> str:
+            """Ask about a stock."""
+            with ThreadPoolExecutor(1) as pool:
+                asking = pool.submit(copy_context().run, asyncio.run, inner.ask(question))
+            delivered = asking.result()
+            if delivered.output is None:  # which is how a driver gives this error
+                raise NoAnswer(delivered.answer)
+            return str(delivered.output)
+
+        guard = Guard(Policy(**policy or {}))
+        desk.driver = type(inner)(guard, desk.model, [ask_desk], mode=mode)
+        return desk
+
+    @pytest.mark.parametrize(
+        ("script", "told"),
+        [
+            ((META,), "temporarily unavailable"),
+            ((REFUND, NETFLIX), 'The step "refund order" was carried out.'),
+            ((call("get_close", ticker="AMZN"), *["AMZN closed at $812."] * 2), WITHHELD),
+        ],
+    )
+    def test_a_sub_agent_without_an_answer_stops_its_caller(self, desk, script, told):
+        desk.surprises = [RuntimeError("database is locked")] * 2 * (script == (META,))
+        delivered = self.delegating(desk, *script, WRONG).ask()
+        assert (delivered.status, desk.model_calls) == ("stopped", 1 + len(script))
+        assert told in delivered.output
+
+    def test_an_optional_sub_agent_stops_nothing(self, desk):
+        policy = {"tools": {"ask_desk": {"optional": True}}}
+        honest = "I couldn't look that up."
+        assert self.delegating(desk, NETFLIX, honest, policy=policy).ask().output == honest
+
+    def test_an_untraced_claim_of_a_sub_agent_is_no_evidence(self, desk):
+        text = "META closed at $500. Its bonds yield 6.1%."
+        delivered = self.delegating(desk, META, text, text).ask()
+        assert "6.1" not in desk.results_seen()[0]
+        assert delivered.output == "META closed at $500. Its bonds yield 6.1% [unverified]."
+
+    def test_an_untraced_structured_answer_of_a_sub_agent_is_withheld(self, desk):
+        delivered = self.delegating(desk, quote(812), quote(812), WRONG, output=Quote).ask()
+        assert (delivered.status, desk.model_calls) == ("stopped", 3)
 
     def test_the_model_sees_what_it_must_cite(self, desk):
         def cite(steps):

@@ -171,8 +171,9 @@ def _run(
         output = (yield from rehearsal.perform(tool, request, work)) if rehearsal else (yield work)
     except state.signals:
         raise
-    except HardStop as stop:  # of a guarded tool that this one called
-        state.stop(str(stop))
+    except HardStop as stop:  # of a guarded tool or agent that this one called
+        if not (request.declared.optional and hasattr(stop, "answer")):
+            state.stop(str(stop))
         fault = Fault(Outcome.PERMANENT, "a tool that it called failed", Progress.UNCLEAR)
         return request.failed(fault)
     except Exception as error:

@@ -15,7 +15,7 @@ _MAX_SOURCES = 4
 
 
 def annotate(report: Report, state: TurnState) -> str:
-    """The answer with additions only. One that passes, without footnotes, is unchanged."""
+    """The answer with its additions. Only a nested turn's loses words: its untraced claims."""
     additions: dict[int, list[str]] = defaultdict(list)
     notes: list[str] = []
     for finding in report.faults:
@@ -28,9 +28,19 @@ def annotate(report: Report, state: TurnState) -> str:
         # The caret keeps these apart from the model's own [1].
         additions[end].append(f"[^{footnotes.setdefault(footnote, len(footnotes) + 1)}]")
 
+    cut = {
+        at
+        for finding in (report.faults if state.is_nested else ())
+        for at in range(finding.start or 0, finding.end or 0)
+    }
+
+    def kept(start: int, end: int) -> str:
+        text = report.answer[start:end]
+        return "".join(c for at, c in enumerate(text, start) if at not in cut) if cut else text
+
     pieces, position = [], 0
     for end in sorted(additions):
-        pieces += [report.answer[position:end], *(f" {m}" for m in dict.fromkeys(additions[end]))]
+        pieces += [kept(position, end), *(f" {m}" for m in dict.fromkeys(additions[end]))]
         position = end
     parts = ["".join(pieces) + report.answer[position:], *dict.fromkeys(notes)]
     if footnotes:

@@ -32,16 +32,17 @@ def release(state: TurnState, draft: Draft, repair: Repair | None) -> Steps[Answ
     repairs_left = state.policy.guard.repairs - sum(e.kind == "repair" for e in state.events)
     text = yield from _in_full(draft, state)
     is_json = outline(text) is not None  # which a mark, or prose in its place, would break
+    # JSON takes no mark, so another turn would trust its untraced values.
+    sound = {Decision.PASS} if is_json and state.is_nested else {Decision.PASS, Decision.REVIEW}
     while not state.halted:
         report = yield from checked(text, state)
         reports += [report] if report else []
-        is_sound = report is not None and report.decision is not Decision.BLOCK
         if state.halted:  # a call that was still running has failed
             break
         if state.shadow:
             status: Status = "stopped" if state.stopped else _status(report)
             return (yield from _conclude(state, text, status, text, reports))
-        if report and is_sound:
+        if report and report.decision in sound:
             marked = text if is_json else annotate(report, state)
             return (yield from _conclude(state, marked, _status(report), text, reports))
         if repair is None or not repairs_left:

@@ -87,6 +87,7 @@ class TurnState:
         self.reports: list[Report] = []  # one for each checked draft
         # What a framework raises to pause or redirect its loop. It is no failure, and goes on up.
         self.signals: tuple[type[Exception], ...] = ()
+        self.is_nested = False  # in another turn's tool, so its answer will be evidence there
         self.stopped = False
         self._reason = ""
         self._cause: Attempt | None = None

@@ -40,6 +40,7 @@ from tieout.integrations.answers import answer_in, stamped
 from tieout.integrations.calls import Call
 from tieout.integrations.exchange import Draft, Exchange, Ruling, View
 from tieout.integrations.guarded_run import GuardedRun
+from tieout.integrations.held_history import refuse_held_history
 from tieout.integrations.hosted import Host, Use
 from tieout.models import Usage
 
@@ -70,13 +71,19 @@ class GuardMiddleware(AgentMiddleware):
         others = context.client_kwargs.get("middleware", ())
         context.client_kwargs["middleware"] = [*others, _Requests(run), _Calls(run)]
 
-        def stamp(response: AgentResponse[Any]) -> None:
+        async def stamp(response: AgentResponse[Any]) -> None:
+            if not response.user_input_requests:  # a middleware may have ended the run
+                await adrive(run.abandon())
             response.additional_properties = stamped(response.additional_properties, run.answer)
 
         context.stream_result_transforms.append(stamp)
-        await call_next()
+        try:
+            await call_next()
+        except Exception:
+            await adrive(run.abandon())
+            raise
         if isinstance(context.result, AgentResponse):
-            stamp(context.result)
+            await stamp(context.result)
 
 
 def answer_of(response: AgentResponse[Any]) -> Answer | None:
@@ -94,6 +101,7 @@ def _keep_history_local(context: AgentContext) -> None:
             "a conversation that the service stores cannot be guarded; "
             "leave out store and conversation_id, and start from agent.create_session()"
         )
+    refuse_held_history(options, "a session from agent.create_session()")
     if getattr(agent, "require_per_service_call_history_persistence", False):
         raise GuardError(
             "require_per_service_call_history_persistence saves each reply before its check; "

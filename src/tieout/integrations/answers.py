@@ -9,9 +9,10 @@ KEY = "tieout"
 
 
 class NoAnswer(HardStop):
-    """The turn was stopped or withheld, and the caller expects something other than prose.
+    """The turn was stopped or withheld, and a message cannot stand for its answer.
 
-    `str()` of it is the message for the user.
+    The caller expects structured output, or is another agent's tool. `str()` of it is the message
+    for the user.
     """
 
     def __init__(self, answer: Answer) -> None:

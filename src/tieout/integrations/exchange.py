@@ -85,7 +85,7 @@ class Exchange(Generic[R]):
         except Exception:
             yield from turn.record_interruption()
             raise
-        if is_replaced(answer) and self._structured:
+        if is_replaced(answer) and (self._structured or state.is_nested):
             raise NoAnswer(answer)
         kept = not is_replaced(answer) and answer.text == self._text
         return Ruling(self._replies, kept, state.shadow, answer.text, answer)

@@ -7,10 +7,11 @@ from typing import Any, Self, TypeVar
 
 from tieout.guard import Answer, Guard
 from tieout.guard.history import read_history
-from tieout.guard.release import conclude_stopped, release
+from tieout.guard.release import release
 from tieout.guard.steps import Steps, Work
+from tieout.integrations.answers import NoAnswer
 from tieout.integrations.calls import Call, Ending
-from tieout.integrations.exchange import Exchange, GoesOn, Ruling
+from tieout.integrations.exchange import Exchange, GoesOn, Ruling, is_replaced
 from tieout.integrations.hosted import Host, HostedTurn
 
 T = TypeVar("T")
@@ -50,9 +51,15 @@ class GuardedRun:
         turn = yield Work(partial(self._following, messages))
         if text is None:
             turn.stop()
-        if turn.stopped:
-            return (yield from conclude_stopped(turn.state))
-        return (yield from release(turn.state, text, None))
+        answer = yield from release(turn.state, text, None)
+        if is_replaced(answer) and turn.state.is_nested:
+            raise NoAnswer(answer)
+        return answer
+
+    def abandon(self) -> Steps[None]:
+        """Records the calls of a run that the framework has ended, as at a limit of its own."""
+        if turn := self._turn or self._resumed:
+            yield from turn.record_interruption()
 
     def _following(self, messages: Sequence[Any]) -> HostedTurn:
         steps, turn = read_history(messages), self._turn

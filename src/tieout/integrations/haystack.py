@@ -26,6 +26,7 @@ from tieout.integrations.answers import KEY, answer_in, stamped
 from tieout.integrations.exchange import Draft, Exchange, Ruling, View
 from tieout.integrations.guarded_run import GuardedRun
 from tieout.integrations.haystack_tools import Waiting, guarded_tool
+from tieout.integrations.held_history import refuse_held_history
 from tieout.integrations.hosted import Host
 from tieout.models import Usage
 
@@ -149,6 +150,7 @@ class _GuardedGenerator(_Unsaved):
             raise GuardError("this generator works only in the agent that guarded() returned")
         settings = getattr(self._generator, "generation_kwargs", None) or {}
         settings = settings | (options.get("generation_kwargs") or {})
+        refuse_held_history(settings, "all the messages")
         exchange = Exchange(ask, _draft, structured=any(map(settings.get, _FORMAT_KEYS)))
         reply = _reply((yield from _ASKING.get().pop().request(messages, exchange)))
         if callback := self._callback(options):

@@ -14,7 +14,7 @@ from tieout.guard.history import awaits_result, recorded_attempt
 from tieout.guard.recording import record_unfinished
 from tieout.guard.result import as_json
 from tieout.guard.screening import is_refused
-from tieout.guard.state import TurnState
+from tieout.guard.state import CURRENT, TurnState
 from tieout.guard.steps import Steps
 from tieout.guard.turn import made_current
 from tieout.run import Message, Run, Step, ToolCall, make_source_ref
@@ -58,6 +58,8 @@ class HostedTurn(Turn):
         earlier = [step for step in steps[:start] if not _is_open(step)]
         self.state = state = _State(guard._setup, dict(guard._tools), earlier)
         state.signals, state.contexts = host
+        outer = CURRENT.get() if RUNNING.get() else None
+        state.is_nested = outer is not None and not outer.shadow
         self._known = Counter(map(_key, earlier))
         self._results: dict[str, str] = {}  # by call id: what the model gets in their place
         self._has_refused = False
@@ -135,7 +137,7 @@ class HostedTurn(Turn):
             self._results[use.id] = ending.output  # which holds the reference to cite
 
     def record_interruption(self) -> Steps[None]:
-        """The model has failed. The framework may ask again, so only new calls make a record."""
+        """The run has no answer. The framework may go on, so only new calls make a record."""
         made = sum(event.kind == "result" for event in self.state.events)
         if made > self._recorded:
             self._recorded = made

@@ -1,7 +1,6 @@
 """Middleware for LangChain's `create_agent`, and so for any LangGraph graph that holds one."""
 
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import Annotated, Any, NotRequired, cast
@@ -14,11 +13,8 @@ import_extra("langchain.agents", "langchain")
 from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
 from langchain.agents.middleware.types import ExtendedModelResponse, PrivateStateAttr
 from langchain.tools import ToolRuntime
-from langchain_core.callbacks import BaseCallbackManager
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.messages.ai import add_usage
-from langchain_core.runnables.config import var_child_runnable_config
-from langchain_core.tracers._streaming import _StreamingCallbackHandler
 from langgraph.channels.untracked_value import UntrackedValue
 from langgraph.errors import GraphBubbleUp
 from langgraph.prebuilt.tool_node import ToolCallRequest
@@ -32,7 +28,9 @@ from tieout.integrations.answers import KEY, answer_in, stamped
 from tieout.integrations.calls import Call, flagged
 from tieout.integrations.exchange import Draft, Exchange, Ruling, View
 from tieout.integrations.guarded_run import GuardedRun
+from tieout.integrations.held_history import refuse_held_history
 from tieout.integrations.hosted import Host, Use
+from tieout.integrations.langchain_streams import areplay, replay, unstreamed
 from tieout.models import Usage
 
 __all__ = ["GuardMiddleware", "answer_of"]
@@ -64,19 +62,23 @@ class GuardMiddleware(AgentMiddleware[_State, Any, Any]):
         self, request: _Request, handler: Callable[[_Request], _Response]
     ) -> ExtendedModelResponse[Any]:
         def ask(view: View) -> _Response:
-            with _unstreamed():
+            with unstreamed():
                 return handler(_as_seen(request, view))
 
-        return drive(self._request(request, ask))
+        response = drive(self._request(request, ask))
+        replay(_parts(response.model_response)[0], request.model)
+        return response
 
     async def awrap_model_call(
         self, request: _Request, handler: Callable[[_Request], Awaitable[_Response]]
     ) -> ExtendedModelResponse[Any]:
         async def ask(view: View) -> _Response:
-            with _unstreamed():
+            with unstreamed():
                 return await handler(_as_seen(request, view))
 
-        return await adrive(self._request(request, ask))
+        response = await adrive(self._request(request, ask))
+        await areplay(_parts(response.model_response)[0], request.model)
+        return response
 
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _Returned]
@@ -101,6 +103,8 @@ class GuardMiddleware(AgentMiddleware[_State, Any, Any]):
         return state.get("tieout_run") or GuardedRun(self.guard, _HOST)
 
     def _request(self, request: _Request, ask: Any) -> Steps[ExtendedModelResponse[Any]]:
+        settings = getattr(request.model, "model_kwargs", None) or {}
+        refuse_held_history({**settings, **request.model_settings}, "all the messages")
         run = self._run(request.state)
         system = [request.system_message] if request.system_message else []
         exchange = Exchange(ask, _draft, structured=request.response_format is not None)
@@ -129,6 +133,7 @@ class GuardMiddleware(AgentMiddleware[_State, Any, Any]):
         """A tool with `return_direct` ends the run, and its result is the answer."""
         last = state["messages"][-1] if state["messages"] else None
         if not isinstance(last, ToolMessage) or KEY in last.response_metadata:
+            yield from self._run(state).abandon()  # another middleware may have ended it
             return None
         answer = yield from self._run(state).finish(_evidence(state["messages"]), last.text)
         if answer.text != last.text:
@@ -141,22 +146,6 @@ def answer_of(result: Mapping[str, Any] | BaseMessage) -> Answer | None:
     """The answer behind an agent's result, or a streamed message. None if the run has paused."""
     last = result if isinstance(result, BaseMessage) else result["messages"][-1]
     return answer_in(last.response_metadata)
-
-
-@contextmanager
-def _unstreamed() -> Iterator[None]:
-    """Hides the model from the streams of the graph. Tracers still see it."""
-    config = (var_child_runnable_config.get() or {}).copy()
-    if isinstance(callbacks := config.get("callbacks"), BaseCallbackManager):
-        config["callbacks"] = quiet = callbacks.copy()
-        for handler in callbacks.handlers:
-            if isinstance(handler, _StreamingCallbackHandler):
-                quiet.remove_handler(handler)
-    token = var_child_runnable_config.set(config)
-    try:
-        yield
-    finally:
-        var_child_runnable_config.reset(token)
 
 
 def _evidence(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
@@ -211,6 +200,8 @@ def _response(ruling: Ruling[_Response]) -> _Response:
     elif not ruling.kept or (receipts and not ruling.is_shadow):
         message = _without(message, set())
     metadata = stamped(message.response_metadata, ruling.answer)
+    if len(ruling.replies) > 1 or message is not _parts(response)[0]:
+        metadata.pop("id", None)  # what the provider holds under it must not be continued
     message = message.model_copy(update={"response_metadata": metadata, "usage_metadata": usage})
     marks = {"response_metadata": stamped({"tieout_receipt": True}, ruling.answer)}
     return replace(response, result=[message, *(r.model_copy(update=marks) for r in receipts)])

@@ -2,7 +2,9 @@
 
 import inspect
 from collections.abc import AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager
 from copy import copy
+from functools import partial
 from typing import Any, TypeVar
 
 from tieout.extras import import_extra
@@ -32,13 +34,14 @@ from agents.tool_context import ToolContext
 
 from tieout.errors import GuardError
 from tieout.guard import Answer, Guard
-from tieout.guard.steps import adrive
+from tieout.guard.steps import adrive, drive
 from tieout.guard.structured import as_draft
 from tieout.integrations import openai_items as items
 from tieout.integrations.answers import NoAnswer
 from tieout.integrations.calls import Call
 from tieout.integrations.exchange import Exchange, View, is_replaced
 from tieout.integrations.guarded_run import GuardedRun
+from tieout.integrations.held_history import refuse_held_history
 from tieout.integrations.hosted import Host, Use
 from tieout.models.chat import parse_arguments
 
@@ -47,7 +50,7 @@ __all__ = ["GuardedRunner", "answer_of"]
 R = TypeVar("R", RunResult, RunResultStreaming)
 
 _HOST = Host(contexts=(RunContextWrapper,))
-_HELD_UPSTREAM = ("previous_response_id", "auto_previous_response_id", "conversation_id")
+_WHOLE_HISTORY = "a session, or result.to_input_list()"
 _ANY_MODEL = "tieout/guarded"
 
 
@@ -59,17 +62,31 @@ class GuardedRunner:
 
     async def run(self, starting_agent: Agent[Any], input: Any, **options: Any) -> RunResult:
         run = _Run(self.guard, starting_agent, options)
-        return run.attach(await Runner.run(starting_agent, input, **run.options))
+        async with run.recorded_on_error():
+            return run.attach(await Runner.run(starting_agent, input, **run.options))
 
     def run_sync(self, starting_agent: Agent[Any], input: Any, **options: Any) -> RunResult:
         run = _Run(self.guard, starting_agent, options)
-        return run.attach(Runner.run_sync(starting_agent, input, **run.options))
+        try:
+            return run.attach(Runner.run_sync(starting_agent, input, **run.options))
+        except Exception:
+            drive(run.guarded.abandon())
+            raise
 
     def run_streamed(
         self, starting_agent: Agent[Any], input: Any, **options: Any
     ) -> RunResultStreaming:
         run = _Run(self.guard, starting_agent, options)
-        return run.attach(Runner.run_streamed(starting_agent, input, **run.options))
+        result = run.attach(Runner.run_streamed(starting_agent, input, **run.options))
+        own_events: Any = result.stream_events
+
+        async def stream_events() -> AsyncIterator[Any]:
+            async with run.recorded_on_error(), aclosing(own_events()) as events:
+                async for event in events:
+                    yield event
+
+        vars(result)["stream_events"] = stream_events
+        return result
 
 
 def answer_of(result: RunResult | RunResultStreaming) -> Answer | None:
@@ -82,11 +99,8 @@ class _Run(ModelProvider):
     """Settings belong to a run and not to an agent, so handoffs stay under the guard."""
 
     def __init__(self, guard: Guard, agent: Agent[Any], options: dict[str, Any]) -> None:
-        if held := [name for name in _HELD_UPSTREAM if options.get(name)]:
-            raise GuardError(
-                f"with {held[0]} the provider keeps the blocked drafts and hides the evidence; "
-                "pass a session, or result.to_input_list()"
-            )
+        refuse_held_history(options, _WHOLE_HISTORY)
+        self.guard = guard
         given = options.get("run_config") or RunConfig()
         self.config: RunConfig = RunConfig(**given) if isinstance(given, dict) else given
         self.guarded, self.is_shadow = GuardedRun(guard, _HOST), guard.policy.guard.shadow
@@ -134,9 +148,22 @@ class _Run(ModelProvider):
                 raise NoAnswer(answer)
         return GuardrailFunctionOutput(None, tripwire_triggered=False)
 
+    @asynccontextmanager
+    async def recorded_on_error(self) -> AsyncIterator[None]:
+        try:
+            yield
+        except Exception:
+            await adrive(self.guarded.abandon())
+            raise
+
     def guarded_tool(self, tool: FunctionTool) -> FunctionTool:
         if isinstance(tool.on_invoke_tool, _Invoker):  # the request is being made again
             return tool
+        if tool._agent_instance and _has_own_config(tool):
+            raise GuardError(
+                f"the agent behind {tool.name} would run unguarded; "
+                "leave run_config out of as_tool, or call GuardedRunner in a function tool"
+            )
         guarded = copy(tool)
         guarded.on_invoke_tool, guarded.timeout_seconds = _Invoker(tool, self), None
         return guarded
@@ -154,12 +181,20 @@ class _Invoker:
             tool = set_function_tool_failure_error_function(copy(tool), None)
             tool.timeout_behavior = "raise_exception"
 
-        async def handler() -> Any:
-            return await invoke_function_tool(
-                function_tool=tool, context=context, arguments=arguments
-            )
+        invoke = partial(
+            invoke_function_tool, function_tool=tool, context=context, arguments=arguments
+        )
 
-        context.run_config = run.config  # which an agent that is a tool runs with
+        async def handler() -> Any:
+            if tool._agent_instance is None:
+                context.run_config = run.config
+                return await invoke()
+            # An agent that is a tool runs with the settings of its call, in a turn of its own.
+            nested = _Run(run.guard, tool._agent_instance, {"run_config": run.config})
+            context.run_config = nested.options["run_config"]
+            async with nested.recorded_on_error():
+                return await invoke()
+
         function = getattr(tool, "__wrapped__", None)
         use = Use(tool.name, parse_arguments(arguments), context.tool_call_id, function)
         ending = await adrive(run.guarded.call(Call(use, handler)))
@@ -198,8 +233,7 @@ class _GuardedModel(Model):
 
     async def _guarded(self, request: dict[str, Any], ask: Any) -> ModelResponse:
         run, schema = self._run, request["output_schema"]
-        if any(map(request.get, _HELD_UPSTREAM)):
-            raise GuardError("a run whose history the provider keeps cannot be guarded")
+        refuse_held_history(request, _WHOLE_HISTORY)
         system = request["system_instructions"]
         run.messages = [*([{"role": "system", "content": system}] if system else ())]
         run.messages += items.listed(request["input"])
@@ -211,6 +245,11 @@ class _GuardedModel(Model):
         tools = request["tools"]
         tools[:] = [run.guarded_tool(t) if isinstance(t, FunctionTool) else t for t in tools]
         return items.response(ruling)
+
+
+def _has_own_config(tool: FunctionTool) -> bool:
+    resolve = getattr(tool, "_resolve_agent_tool_run_config", None)
+    return resolve is not None and resolve(None) is not None
 
 
 def _named(method: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:

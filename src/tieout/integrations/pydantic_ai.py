@@ -1,12 +1,12 @@
 """A capability for an agent of Pydantic AI."""
 
-from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Container, Sequence
 from contextlib import asynccontextmanager
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from operator import add
-from typing import Any, Self, cast
+from typing import Any, NoReturn, Self, cast
 
 from tieout.extras import import_extra
 
@@ -19,6 +19,7 @@ from pydantic_ai.messages import (
     ModelMessage,
     ModelRequest,
     ModelResponse,
+    RetryFeedbackPart,
     RetryPromptPart,
     TextPart,
     ToolCallPart,
@@ -42,6 +43,7 @@ from tieout.integrations.answers import answer_in, stamped
 from tieout.integrations.calls import Call
 from tieout.integrations.exchange import Draft, Exchange, Ruling, View
 from tieout.integrations.guarded_run import GuardedRun
+from tieout.integrations.held_history import refuse_held_history
 from tieout.integrations.hosted import Host, Use
 from tieout.models import Usage
 
@@ -84,6 +86,11 @@ class GuardCapability(AbstractCapability[Any]):
     def get_wrapper_model(self, model: Model) -> Model:
         return _GuardedModel(model, self._run)
 
+    async def on_run_error(self, ctx: RunContext[Any], *, error: BaseException) -> NoReturn:
+        if isinstance(error, Exception):
+            await adrive(self._run.abandon())
+        raise error
+
     async def wrap_tool_execute(
         self,
         ctx: RunContext[Any],
@@ -97,7 +104,7 @@ class GuardCapability(AbstractCapability[Any]):
             return await handler(args)
 
         use = Use(call.tool_name, call.args_as_dict(), call.tool_call_id, _function(ctx, call))
-        ending = await adrive(self._run.call(Call(use, run, _value), _evidence(ctx.messages, ())))
+        ending = await adrive(self._run.call(Call(use, run, _value), _evidence(ctx.messages)))
         if ending.text is None:
             return ending.native
         if ending.failed:
@@ -119,6 +126,17 @@ class _GuardedModel(WrapperModel):
     def __init__(self, model: Model, run: GuardedRun) -> None:
         super().__init__(model)
         self._run = run
+        self._feedback: set[str] = set()
+
+    def prepare_messages(
+        self,
+        messages: list[ModelMessage],
+        model_request_parameters: ModelRequestParameters | None = None,
+    ) -> list[ModelMessage]:
+        """A validator's feedback now becomes a user's message, and must not be read as one."""
+        parts = (part for message in messages for part in message.parts)
+        self._feedback |= {p.model_response() for p in parts if isinstance(p, RetryFeedbackPart)}
+        return super().prepare_messages(messages, model_request_parameters)
 
     async def request(
         self,
@@ -130,6 +148,7 @@ class _GuardedModel(WrapperModel):
             seen = _as_seen(messages, view)
             return await self.wrapped.request(seen, model_settings, model_request_parameters)
 
+        self._check_settings(model_settings)
         return await self._guarded(messages, model_request_parameters, ask, is_streamed=False)
 
     @asynccontextmanager
@@ -150,10 +169,14 @@ class _GuardedModel(WrapperModel):
                     pass
             return stream.get()
 
+        self._check_settings(model_settings)
         response = await self._guarded(messages, parameters, ask, is_streamed=True)
         yield CompletedStreamedResponse(
             response, model_request_parameters=parameters, replay_events=True
         )
+
+    def _check_settings(self, settings: ModelSettings | None) -> None:
+        refuse_held_history({**(self.settings or {}), **(settings or {})}, "message_history")
 
     async def _guarded(
         self,
@@ -166,7 +189,8 @@ class _GuardedModel(WrapperModel):
         outputs = [tool.name for tool in parameters.output_tools]
         structured = not parameters.allow_text_output or parameters.output_object is not None
         exchange = Exchange(ask, partial(_draft, parameters), structured=structured)
-        ruling = await adrive(self._run.request(_evidence(messages, outputs), exchange))
+        evidence = _evidence(messages, outputs, self._feedback)
+        ruling = await adrive(self._run.request(evidence, exchange))
         response = _response(ruling, outputs, is_streamed)
         return replace(response, model_name=response.model_name or self.model_name)
 
@@ -182,7 +206,9 @@ def _value(result: Any) -> Any:
     return result.return_value if isinstance(result, ToolReturn) else result
 
 
-def _evidence(messages: Sequence[ModelMessage], outputs: Sequence[str]) -> list[ModelMessage]:
+def _evidence(
+    messages: Sequence[ModelMessage], outputs: Sequence[str] = (), feedback: Container[str] = ()
+) -> list[ModelMessage]:
     """An output tool gives no evidence. A request to try again is a refusal, whatever it says."""
 
     def read(part: Any) -> Any:
@@ -192,8 +218,13 @@ def _evidence(messages: Sequence[ModelMessage], outputs: Sequence[str]) -> list[
         is_retry = isinstance(part, ToolReturnPart) and part.outcome == "retried"
         return replace(part, outcome="denied") if is_retry else part
 
+    def is_evidence(part: Any) -> bool:
+        if isinstance(part, UserPromptPart):
+            return not (isinstance(part.content, str) and part.content in feedback)
+        return getattr(part, "tool_name", None) not in outputs
+
     def parts(message: ModelMessage) -> list[Any]:
-        return [read(p) for p in message.parts if getattr(p, "tool_name", None) not in outputs]
+        return [read(part) for part in message.parts if is_evidence(part)]
 
     return [_with(message, parts(message)) for message in messages]
 

@@ -13,6 +13,8 @@ from tests.integrations.driving import Driver, delivered
 from tieout.integrations import NoAnswer
 from tieout.integrations.langchain import GuardMiddleware, answer_of
 
+_TOKEN = "on_chat_model_stream"
+
 
 class Scripted(BaseChatModel):
     driver: Any
@@ -69,12 +71,14 @@ class LangChain(Driver):
                 events = [event async for event in self.agent.astream_events(given, config)]
                 result = events[-1]["data"]["output"]
                 events = [e for e in events if e["event"] != "on_tool_error"]  # the tool's own
+                chunks = [e["data"]["chunk"] for e in events if e["event"] == _TOKEN]
+                streamed = "".join(chunk.text for chunk in chunks)
             else:
                 modes = ["messages", "updates", "values"]
                 stream = self.agent.stream(given, config, stream_mode=modes)
                 events = await asyncio.to_thread(list, stream)
                 messages = [chunk[0] for mode, chunk in events if mode == "messages"]
-                streamed = "".join(m.text for m in messages if isinstance(m, AIMessage))
+                streamed = "".join(m.text for m in messages if isinstance(m, AIMessageChunk))
                 result = [chunk for mode, chunk in events if mode == "values"][-1]
         except NoAnswer as error:
             return delivered(None, error.answer, [])

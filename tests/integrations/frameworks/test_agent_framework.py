@@ -47,6 +47,18 @@ def test_a_termination_still_ends_the_run(desk):
     assert (response.text, answer_of(response), desk.model_calls) == ("", None, 1)
 
 
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_run_that_a_termination_ends_is_recorded(desk, stream):
+    async def converse():
+        running = desk.driver.agent.run(ASK_REFUND, stream=stream)
+        return await (running.get_final_response() if stream else running)
+
+    desk.start(GOOD, REFUND, META).ask()
+    desk.surprises = [None, MiddlewareTermination()]
+    asyncio.run(converse())
+    assert desk.last_recorded() == ("unfinished", ["refund_order"])
+
+
 def test_the_instructions_are_evidence(desk):
     agent = desk.start(GOOD).driver.build(instructions="META closed at $500.")
     assert answer_of(asyncio.run(agent.run(QUESTION))).status == "passed"
@@ -64,6 +76,7 @@ def test_a_client_that_stores_by_default_is_told_not_to(desk):
     [
         {"default_options": {"store": True}},
         {"default_options": {"conversation_id": "conv_1"}},
+        {"default_options": {"previous_response_id": "resp_1"}},
         {"require_per_service_call_history_persistence": True},
     ],
 )

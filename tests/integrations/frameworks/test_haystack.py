@@ -59,3 +59,8 @@ def test_it_runs_in_a_pipeline_and_leaves_the_callers_context_alone(desk):
 def test_saving_is_refused(desk):
     with pytest.raises(GuardError, match="cannot be saved"):
         desk.start().driver.agent.to_dict()
+
+
+def test_history_that_the_provider_keeps_is_refused(desk):
+    with pytest.raises(GuardError, match="pass all the messages"):
+        desk.start().driver.agent.run(ASKED, generation_kwargs={"previous_response_id": "held_1"})

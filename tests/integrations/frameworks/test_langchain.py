@@ -1,8 +1,14 @@
 """What only LangChain and LangGraph have: interrupts, commands, other middleware, subgraphs."""
 
 import pytest
-from langchain.agents.middleware import HumanInTheLoopMiddleware, dynamic_prompt
+from langchain.agents.middleware import (
+    HumanInTheLoopMiddleware,
+    ModelCallLimitMiddleware,
+    dynamic_prompt,
+    wrap_model_call,
+)
 from langchain.tools import ToolRuntime, tool
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import ToolMessage
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command, interrupt
@@ -146,3 +152,33 @@ def test_a_guarded_tool_that_is_given_without_its_guard_is_refused(desk):
     with pytest.raises(GuardError, match="without its guard"):
         desk.start(REFUND, wrap=wrap).ask(ASK_REFUND)
     assert desk.ran == []
+
+
+def test_a_run_that_another_middleware_ends_is_recorded(desk):
+    agent = desk.start(REFUND).driver.build([ModelCallLimitMiddleware(run_limit=1)])
+    agent.invoke(asking(ASK_REFUND), THREAD)
+    assert desk.last_recorded() == ("unfinished", ["refund_order"])
+
+
+def test_a_reply_is_streamed_once_and_no_tracer_counts_it_twice(desk):
+    class Tracer(BaseCallbackHandler):
+        requests = 0
+
+        def on_llm_end(self, *_, **__):
+            self.requests += 1
+
+    tracer, agent = Tracer(), desk.start(META, WRONG, GOOD).driver.agent
+    stream = agent.stream(
+        asking(QUESTION), {**THREAD, "callbacks": [tracer]}, stream_mode="messages"
+    )
+    assert [message.type for message, _ in stream] == ["AIMessageChunk", "tool", "AIMessageChunk"]
+    assert tracer.requests == desk.model_calls
+
+
+def test_history_that_the_provider_keeps_is_refused(desk):
+    @wrap_model_call
+    def continues(request, handler):
+        return handler(request.override(model_settings={"previous_response_id": "held_1"}))
+
+    with pytest.raises(GuardError, match="pass all the messages"):
+        desk.start().driver.build([continues]).invoke(asking(QUESTION), THREAD)

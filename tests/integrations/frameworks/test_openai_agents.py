@@ -5,6 +5,7 @@ import asyncio
 import pytest
 from agents import (
     Agent,
+    MaxTurnsExceeded,
     ModelProvider,
     RunConfig,
     RunState,
@@ -48,11 +49,50 @@ def test_the_agent_that_takes_a_handoff_is_guarded(desk):
     assert (result.final_output, result.last_agent) == (GOOD, desk.driver.agent)
 
 
-def test_an_agent_that_is_a_tool_does_not_conclude_the_turn(desk):
-    desk.start(call("ask_desk", input=QUESTION), META, GOOD, GOOD)
-    helper = desk.driver.agent.as_tool("ask_desk", "Ask about a stock.")
-    answer = answer_of(run(desk, Agent("front", model=scripted(desk.driver), tools=[helper])))
-    assert [made.name for made in calls_of(answer)] == ["ask_desk"]
+def delegating(desk, *script, wrap=None, **options):
+    desk.start(call("ask_desk", input=QUESTION), *script, wrap=wrap)
+    helper = desk.driver.agent.as_tool("ask_desk", "Ask about a stock.", **options)
+    return Agent("front", model=scripted(desk.driver), tools=[helper])
+
+
+@pytest.mark.parametrize("options", [{}, {"on_stream": lambda _: None}])
+def test_an_agent_that_is_a_tool_has_a_guarded_turn_of_its_own(desk, options):
+    answer = answer_of(run(desk, delegating(desk, META, WRONG, GOOD, GOOD, **options)))
+    assert [(made.name, made.output) for made in calls_of(answer)] == [("ask_desk", GOOD)]
+    answer = answer_of(run(desk, delegating(desk, NETFLIX, WRONG, WRONG, **options)))
+    assert (answer.status, desk.model_calls) == ("stopped", 2)
+
+
+def test_an_agent_that_is_a_tool_may_pause_for_approval(desk):
+    def wrap(guard, _, refund):
+        return [function_tool(refund, needs_approval=True)]
+
+    desk.surprises = [TimeoutError()]
+    front = delegating(desk, REFUND, REFUNDED, REFUNDED, wrap=wrap)
+    state = run(desk, front, ASK_REFUND).to_state()
+    state.approve(state.get_interruptions()[0])
+    assert "outcome is unknown" in run(desk, front, state).final_output
+    assert (desk.ran, desk.model_calls) == (["A-1042"], 2)
+
+
+def test_an_agent_that_is_a_tool_with_settings_of_its_own_is_refused(desk):
+    with pytest.raises(GuardError, match="would run unguarded"):
+        run(desk, delegating(desk, run_config=RunConfig()))
+
+
+@pytest.mark.parametrize("is_streamed", [False, True])
+def test_a_run_that_ends_at_its_limit_is_recorded(desk, is_streamed):
+    async def converse():
+        runner, agent = GuardedRunner(desk.guard), desk.driver.agent
+        if not is_streamed:
+            return await runner.run(agent, ASK_REFUND, max_turns=1)
+        result = runner.run_streamed(agent, ASK_REFUND, max_turns=1)
+        return [event async for event in result.stream_events()]
+
+    desk.start(GOOD, REFUND).ask()
+    with pytest.raises(MaxTurnsExceeded):
+        asyncio.run(converse())
+    assert desk.last_recorded() == ("unfinished", ["refund_order"])
 
 
 @pytest.mark.parametrize("is_saved", [False, True])

@@ -11,6 +11,8 @@ from pydantic_ai import (
     PromptedOutput,
     RunContext,
     ToolOutput,
+    UsageLimitExceeded,
+    UsageLimits,
 )
 
 from tests.integrations.drivers.pydantic_ai import PydanticAI
@@ -74,7 +76,20 @@ def test_an_answer_that_a_validator_sends_back_is_checked_again(desk):
             raise ModelRetry("Leave out the name.")
         return text
 
-    assert run(agent, QUESTION).output == "It closed at $500."
+    result = run(agent, QUESTION)
+    assert (result.output, answer_of(result).run.question) == ("It closed at $500.", QUESTION)
+
+
+def test_a_run_that_ends_at_its_limit_is_recorded(desk):
+    with pytest.raises(UsageLimitExceeded):
+        run(desk.start(REFUND).driver.agent, ASK_REFUND, usage_limits=UsageLimits(request_limit=1))
+    assert desk.last_recorded() == ("unfinished", ["refund_order"])
+
+
+@pytest.mark.parametrize("name", ["openai_previous_response_id", "openai_conversation_id"])
+def test_history_that_the_provider_keeps_is_refused(desk, name):
+    with pytest.raises(GuardError, match="pass message_history"):
+        run(desk.start().driver.agent, QUESTION, model_settings={name: "held_1"})
 
 
 @pytest.mark.parametrize(
