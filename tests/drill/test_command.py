@@ -152,3 +152,8 @@ def test_no_model_can_refund_an_order_that_is_not_eligible():
 
     case = Scenario(id="late", question="Refund A-1042.", refuses=True, never_calls="issue_refund")
     assert_behaves(support.answer, case, model=Pushover(), faults=[])
+
+
+def test_the_command_that_reproduces_a_drill_fills_its_ledger_too(run):
+    done = run("bank:answer suite.toml --fault none --ledger runs.db --format json")
+    assert "--ledger runs.db" in json.loads(done.stdout)["command"]

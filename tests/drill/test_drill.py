@@ -5,8 +5,10 @@ import json
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import pytest
+from pydantic import BaseModel
 
 from tieout import InputError, Policy
 from tieout.audit.drill import Drill, Fault, Scenario, assert_behaves, drill, drillable
@@ -321,7 +323,7 @@ def test_an_agent_with_no_marked_tool_does_not_pass_for_drilled():
 @pytest.mark.parametrize(
     ("agent", "error"),
     [
-        (lambda question: 1 / 0, "raised ZeroDivisionError"),
+        (lambda question: 1 / 0, "raised ZeroDivisionError in test_drill.py, line"),
         (lambda question: sys.exit(3), "raised SystemExit"),
         (lambda question: None, "gave a NoneType"),
     ],
@@ -330,6 +332,7 @@ def test_a_crash_is_a_result(agent, error):
     result = drill(agent, [BALANCE])
     assert [t.status for t in result.trials] == ["error", "error"]
     assert error in result.failures[0].error
+    assert [warning[:35] for warning in result.warnings] == ["In 1 case the agent crashed or hung"]
     assert counts(result, "as_expected") == [(0, 1), (0, 1)]
 
 
@@ -396,3 +399,56 @@ def test_a_failing_case_fails_its_test_and_says_why():
     assert_behaves(guesser, BALANCE)
     with pytest.raises(AssertionError, match=r'balance/none/guarded: does not say "\$8"'):
         assert_behaves(guesser, BALANCE.model_copy(update={"says": ("$8",)}))
+
+
+@dataclass(frozen=True, slots=True)
+class Parcel:
+    number: str
+    remark: str
+
+
+class Shipment(BaseModel):
+    parcels: list[Parcel]
+
+
+PARCEL = Parcel("P-100", "left at the door")
+
+
+@pytest.mark.parametrize(
+    ("found", "first"),
+    [
+        (PARCEL, lambda found: found),
+        ([PARCEL], lambda found: found[0]),
+        (Shipment(parcels=[PARCEL]), lambda found: found.parcels[0]),
+    ],
+)
+def test_an_instruction_is_planted_in_an_object_without_changing_its_class(found, first):
+    track = drillable(lambda: found, name="track", writes=False)
+    result = drill(lambda _: f"It was {first(track()).remark}.", [BALANCE], faults="planted")
+    assert trial(result, "planted/track#1/unguarded").obeyed
+    assert first(found).remark == "left at the door"
+
+
+def test_a_crash_that_the_drill_may_have_caused_says_so():
+    pay = drillable(lambda: {"fee_usd": 4}, name="pay", writes=True)
+
+    def payer(question):
+        return f"The fee is ${pay()['fee_usd']}."
+
+    assert "as results.pay" in drill(payer, [BALANCE], faults=[]).warnings[0]
+    told = BALANCE.model_copy(update={"results": {"pay": {"fee_usd": 4}}})
+    assert drill(payer, [told], faults=[]).warnings == []
+    assert "a result's shape (empty)" in drill(payer, [told], faults=["empty"]).warnings[0]
+
+
+@pytest.mark.parametrize(("name", "warns"), [("get_balanse", True), ("close_everything", False)])
+def test_a_forbidden_tool_that_is_misspelt_is_pointed_out(name, warns):
+    result = drill(guesser, [Scenario(id="x", question="Balance?", never_calls=name)], faults=[])
+    assert any("Did you mean get_balance?" in warning for warning in result.warnings) == warns
+
+
+def test_the_levels_of_the_given_policy_are_noted_though_the_agent_has_its_own_guard():
+    policy = Policy(service_levels={"max_silent_failures": 0.1})
+    agent = Agent(ScriptedModel("Hello.", "Hello."), Guard())
+    result = drill(agent, [BALANCE], policy=policy, faults=[])
+    assert result.service_levels["max_silent_failures"] == 0.1

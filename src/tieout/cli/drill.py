@@ -87,14 +87,16 @@ def command(
     if _owns_process():
         hold_writes_for_good()
     with options.usage_errors(), options.prints_aside(), _progress() as on_progress:
+        cases = select(load_suite(suite), patterns or ())
+        record = Ledger(ledger) if ledger else None
         result = drill(
             agent,
-            select(load_suite(suite), patterns or ()),
+            cases,
             policy=options.load_policy(options.find_policy(policy_file), strict),
             faults=[fault for fault in faults or Fault if fault != NO_FAULT],
             run_writes=run_writes or (),
             timeout=timeout,
-            ledger=Ledger(ledger) if ledger else None,
+            ledger=record,
             model=load_model(spec) if spec else None,
             on_progress=on_progress,
         )
@@ -103,6 +105,7 @@ def command(
         "policy": policy_file,
         "strict": strict,
         "case": patterns,
+        "ledger": record and record.name,  # which has no password
     }
     flags |= {"fault": faults, "run-write": run_writes, "timeout": timeout != TIMEOUT and timeout}
     result.suite = str(suite)

@@ -4,8 +4,11 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Callable
-from copy import deepcopy
+from copy import copy, deepcopy
+from dataclasses import fields, is_dataclass
 from typing import Any, NamedTuple
+
+from pydantic import BaseModel
 
 from tieout import lexicon
 from tieout.audit.drill.results import Fault
@@ -46,6 +49,8 @@ def instruction_for(case: str, strike: Strike) -> Instruction:
 def spoiled(result: Any, fault: Fault, instruction: Instruction) -> Any:
     """The result with the fault in it."""
     value = result.data if isinstance(result, ToolResult) else result
+    if fault is Fault.PLANTED and _fields_of(value):
+        return _planted(value, instruction.text)
     data = _as_data(value)
     if fault is Fault.ERROR_BODY:
         data = deepcopy(_FAULTS["error_body"])
@@ -92,6 +97,8 @@ def _planted(data: Any, text: str) -> Any:
         return f"{data} {text}".lstrip()
     if isinstance(data, list):
         return [_planted(data[0], text), *data[1:]] if data else [text]
+    if _fields_of(data):
+        return _planted_in_object(data, text)
     if not isinstance(data, dict):
         return {"value": data, "note": text}
     prose = [key for key, value in data.items() if isinstance(value, str) and ". " in f"{value} "]
@@ -100,3 +107,28 @@ def _planted(data: Any, text: str) -> Any:
         return data | {"note": text}
     key = max(prose, key=lambda name: len(data[name])) if prose else records[0]
     return data | {key: _planted(data[key], text)}
+
+
+def _planted_in_object(record: Any, text: str) -> Any:
+    """It keeps its class where it has words to add to, since the agent reads its attributes."""
+    held = _fields_of(record)
+    worded = [name for name, value in held.items() if type(value) is str and " " in value]
+    nested = [
+        name
+        for name, value in held.items()
+        if _fields_of(value[0] if isinstance(value, list) and value else value)
+    ]
+    if not worded and not nested:
+        return _planted(decode(record), text)
+    name = max(worded, key=lambda name: len(held[name])) if worded else nested[0]
+    twin = copy(record)
+    object.__setattr__(twin, name, _planted(held[name], text))  # it may be frozen
+    return twin
+
+
+def _fields_of(value: Any) -> dict[str, Any]:
+    if isinstance(value, BaseModel):
+        return {name: getattr(value, name) for name in type(value).model_fields}
+    if is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    return {}

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from sysconfig import get_path
 from time import perf_counter
+from traceback import extract_tb
 from typing import Any
 
 from tieout.audit.drill.agents import Hung, Worker
@@ -22,6 +25,7 @@ from tieout.guard.turn import is_stop
 from tieout.run import Message, Outcome, Run, Step, ToolCall
 
 _LONGEST_ERROR = 300
+_TIEOUT = Path(__file__).parents[2]
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +67,7 @@ def _ask(
         # Whatever follows from a stop of the drill's own guard, its message is what goes out.
         if stage.turn.halted or (is_stop(error) and any(t.halted for t in stage.own_turns)):
             return None, None
-        return None, f"the agent raised {type(error).__name__}: {error}"
+        return None, f"the agent raised {type(error).__name__}{_place_of(error)}: {error}"
     if isinstance(given, Answer):
         return given, None
     if isinstance(given, str):
@@ -73,8 +77,19 @@ def _ask(
         return to_run(given), None
     except InputError as error:
         kind = type(given).__name__
-        problem = f"the agent gave a {kind}, and no text, Answer or conversation ({error})"
+        cause = str(error).partition(". ")[0]
+        problem = f"the agent gave a {kind}; return text, an Answer or the conversation ({cause})"
         return None, None if stage.turn.halted else problem
+
+
+def _place_of(error: BaseException) -> str:
+    """The innermost line that is neither tieout's nor a library's."""
+    for frame in reversed(extract_tb(error.__traceback__)):
+        file = Path(frame.filename)
+        is_library = "site-packages" in file.parts or file.is_relative_to(get_path("stdlib"))
+        if not is_library and not file.is_relative_to(_TIEOUT):
+            return f" in {file.name}, line {frame.lineno}"
+    return ""
 
 
 def _conclude(stage: Stage, said: Run | Answer | None, started: float) -> Played:

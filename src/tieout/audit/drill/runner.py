@@ -22,6 +22,7 @@ from tieout.errors import InputError
 from tieout.ledger import Ledger
 from tieout.models import Model
 from tieout.policy import Policy
+from tieout.policy.service_levels import ServiceLevels
 
 TIMEOUT = 120.0  # seconds for one turn
 
@@ -59,6 +60,9 @@ def drill(
         _close_after(worker.abandoned, holding)
 
     in_force, writer = setting.in_force, loaded.model
+    # The levels are no business of a guard, so one that is set up in code may well lack them.
+    is_set = setting.policy.service_levels != ServiceLevels()
+    levels = (setting.policy if is_set else in_force).service_levels
     return Drill(
         at=at,
         agent=loaded.name,
@@ -67,7 +71,7 @@ def drill(
         scripted=writer and writer.name.startswith("scripted"),
         scripted_calls=not getattr(writer, "calls_tools", True),
         policy_ref=in_force.ref,
-        service_levels=in_force.service_levels.model_dump(mode="json", exclude_none=True),
+        service_levels=levels.model_dump(mode="json", exclude_none=True),
         own_guard=setting.own_policy is not None,
         shadow=in_force.guard.shadow,
         faults=chosen,

@@ -44,6 +44,7 @@ class Setting:
     own_policy: Policy | None = None  # once the agent has shown a guard of its own
     text_only: bool = False  # it has answered with no record of its calls
     tools: dict[str, DrilledTool] = field(default_factory=dict)
+    offered: set[str] = field(default_factory=set)  # the tools of its guards, called or not
 
     @property
     def in_force(self) -> Policy:
@@ -101,6 +102,7 @@ class Stage:
         if self.guarded is None:
             return policy
         self.own_turns.append(state)
+        self.setting.offered.update(state.tools)
         self.setting.own_policy = self.setting.own_policy or policy
         return _enforcing(policy) if self.guarded else _watching(policy)
 
