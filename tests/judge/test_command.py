@@ -61,6 +61,7 @@ def test_an_unscored_run_fails_the_command_and_a_low_score_does_not(tieout):
     done = tieout("-", stdin=json.dumps(run()), model="mute")
     assert done.exit_code == 1
     assert "unscored: the reply was empty (asked twice)" in done.stdout
+    assert "Run it again" in done.stdout
 
 
 def test_labels_from_a_spreadsheet(tieout):
@@ -74,6 +75,7 @@ def test_labels_from_a_spreadsheet(tieout):
     assert [grade.get("grounded") for grade in result["grades"]] == [True, False, None, None]
     assert result["summary"]["agreement"]["judge"]["kappa"]["value"] == 1
     assert (result["schema"], result["model"], result["summary"]["scored"]) == (1, "fair", 4)
+    assert result["command"] == "tieout judge runs.csv --model fair"
     assert "1 label could not be read, such as runs.csv:5: unknown label 'hm'" in done.stderr
 
 

@@ -133,3 +133,16 @@ def test_the_claim_check(hosted):
     assert check(transcript, extra_checks=checks).decision == "block"
     assert "llm.unread" in [f.rule for f in check(transcript, extra_checks=checks).faults]
     assert len(hosted.server.requests) == 3
+
+
+@pytest.mark.parametrize("hosted", ["openai"], indirect=True)
+def test_an_empty_account_is_not_waited_for(hosted):
+    empty = {"code": "insufficient_quota", "message": "No credit."}
+    hosted.server.respond = lambda _: (429, {"error": empty})
+    judge = Judge(hosted.model)
+    assert ("No credit" in judge.grade(run()).error, judge.spent.calls) == (True, 2)
+
+
+def test_a_web_page_in_place_of_the_service_is_named(hosted):
+    hosted.server.respond = lambda _: (200, b"<html>Sign in</html>", {"Content-Type": "text/html"})
+    assert "sent '<html>Sign in</html>'" in Judge(hosted.model).grade(run()).error

@@ -27,8 +27,7 @@ def serving(respond=None):
                 return
             status, reply, headers = (*prepared, {"x-should-retry": "false"})[:3]
             self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            for name, value in headers.items():
+            for name, value in {"Content-Type": "application/json", **headers}.items():
                 self.send_header(name, value)
             self.end_headers()
             self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(reply).encode())

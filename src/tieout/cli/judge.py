@@ -1,6 +1,7 @@
 """`tieout judge`: grades saved runs with a language model."""
 
 import json
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -82,6 +83,10 @@ def command(
             policy=options.load_policy(options.find_policy(policy_file)),
         )
 
+    given = {"--against": against, "--policy": policy_file}
+    again = ["tieout", "judge", *map(str, paths), "--model", model, *["--compare"] * compare]
+    again += [str(word) for flag, value in given.items() if value for word in (flag, value)]
+    head = {"schema": 1, "model": judge.model_name, "command": shlex.join(again)}
     screen = Screen(sys.stdout if output is Format.TEXT else sys.stderr)
     if pairs is None:
         started = _with_progress(
@@ -90,7 +95,7 @@ def command(
         grades = _print_each(started, output, view.show_grade)
         _warn_of_labels(grades)
         summary = summarize(grades)
-        _print_whole(output, judge.model_name, summary, judge.spent, "grades", grades)
+        _print_whole(output, head, summary, judge.spent, "grades", grades)
         view.show_summary(screen, summary)
         unscored = summary.unscored + sum(bool(g.plain and g.plain.error) for g in grades)
     else:
@@ -98,10 +103,12 @@ def command(
             _with_progress(judge.prefer_all(pairs), len(pairs)), output, view.show_preference
         )
         tally = summarize_pairs(preferences)
-        _print_whole(output, judge.model_name, tally, judge.spent, "preferences", preferences)
+        _print_whole(output, head, tally, judge.spent, "preferences", preferences)
         view.show_pair_summary(screen, tally)
         unscored = tally.unscored
     view.show_spent(screen, judge.spent)
+    if unscored > source.unreadable and not no_cache:
+        screen.line("Run it again to ask only for the replies that are missing.")
     if source.unreadable or unscored:
         raise typer.Exit(options.BAD_INPUT if source.unreadable else options.GATE_FAILED)
 
@@ -166,10 +173,10 @@ def _print_each(results: Iterable[R], output: Format, show: Callable[[Screen, R]
 
 
 def _print_whole(
-    output: Format, model: str, summary: Any, spent: Any, name: str, results: list[R]
+    output: Format, head: dict[str, Any], summary: Any, spent: Any, name: str, results: list[R]
 ) -> None:
     if output is Format.JSON:
-        head = {"schema": 1, "model": model, "summary": summary.model_dump(mode="json")}
+        head = {**head, "summary": summary.model_dump(mode="json")}
         lines = [result.to_dict() for result in results]
         print(json.dumps({**head, "spent": spent.model_dump(), name: lines}, indent=2))
 

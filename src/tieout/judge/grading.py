@@ -196,7 +196,8 @@ def _pair_reading(
 
 
 def _error_of(orders: Iterable[Reading | PairReading]) -> str:
-    return "; ".join(dict.fromkeys(reading.error for reading in orders if reading.error))
+    causes = [reading.error.rstrip(".") for reading in orders if reading.error]
+    return "; ".join(dict.fromkeys(part for cause in causes for part in cause.split("; ")))
 
 
 def _grade(orders: list[Reading], fields: dict[str, Any]) -> Grade:

@@ -5,7 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from tieout.extras import import_extra
-from tieout.models.chat import Json, as_message, as_text, call_id, model_errors, parse_arguments
+from tieout.models.chat import (
+    Json,
+    as_message,
+    as_text,
+    call_id,
+    from_the_api,
+    model_errors,
+    parse_arguments,
+)
 from tieout.models.hosted import HostedModel
 from tieout.models.protocol import Finish, Reply, ToolSpec, Usage
 from tieout.run import Message, Step, ToolCall
@@ -54,7 +62,7 @@ class AnthropicModel(HostedModel):
         if max_tokens is not None:
             request["max_tokens"] = max_tokens
         with model_errors(self.name):
-            return _read(self._client.messages.create(**request))
+            return _read(from_the_api(self._client.messages.create(**request), self.name))
 
 
 def _messages(steps: Sequence[Step]) -> Iterator[Json]:

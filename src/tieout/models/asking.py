@@ -20,7 +20,7 @@ from tieout.run import Message
 F = TypeVar("F", bound=Form)
 
 _BUSY = (429, 503, 529)
-_DENIED = (401, 403, 404)  # a wrong key or name, which a second try cannot mend
+_DENIED = (401, 402, 403, 404)  # a wrong key or name, or no credit, which a second try cannot mend
 _ABOUT_THE_REQUEST = (400, 413, 422)
 _FIRST_WAIT = 0.5
 _MAX_WAITS = 5
@@ -126,7 +126,7 @@ class Asker:
             try:
                 self.budget.reserve(_most_tokens(asked))
             except OverBudget as error:
-                return Response(error=f"{cause}; not asked again: {error}")
+                return Response(error=f"{cause.rstrip('.')}; not asked again: {error}")
 
     def _call(self, question: Question[F]) -> Reply:
         messages = [

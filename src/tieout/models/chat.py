@@ -16,6 +16,7 @@ Json = dict[str, Any]
 UNPARSED = "unparsed_arguments"
 _RETRYABLE_STATUSES = (408, 409, 429)
 _ERROR_LENGTH = 300
+_EXCERPT_LENGTH = 40
 _REASONING = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>\s*|\Z)", re.DOTALL)
 _SECONDS = re.compile(r"\d{1,9}(?:\.\d+)?")
 
@@ -101,9 +102,21 @@ def model_errors(name: str) -> Iterator[None]:
         cause = " ".join(str(error).split())[:_ERROR_LENGTH]
         message = f"{name}: {type(error).__name__}: {cause}"
         if isinstance(status := getattr(error, "status_code", None), int):
-            raise ServiceError(message, status, _retry_after(error)) from error
+            # OpenAI gives an empty account the status of a rate limit, which waiting would cure.
+            is_unpaid = getattr(error, "code", None) == "insufficient_quota"
+            raise ServiceError(
+                message, 402 if is_unpaid else status, _retry_after(error)
+            ) from error
         retryable = any(base.__name__ == "APIConnectionError" for base in type(error).__mro__)
         raise ModelError(message, retryable=retryable) from error
+
+
+def from_the_api(reply: Any, name: str) -> Any:
+    """An SDK hands back as text what is not JSON, such as the sign-in page of a gateway."""
+    if isinstance(reply, str):
+        begins = " ".join(reply.split())[:_EXCERPT_LENGTH]
+        raise ModelError(f"{name}: the server sent {begins!r}, and no reply; check the base URL")
+    return reply
 
 
 def _retry_after(error: Exception) -> float | None:

@@ -7,7 +7,13 @@ from typing import Any
 from tieout.errors import ModelError
 from tieout.extras import import_extra
 from tieout.formats.parts import as_list
-from tieout.models.chat import chat_messages, chat_tools, model_errors, parse_arguments
+from tieout.models.chat import (
+    chat_messages,
+    chat_tools,
+    from_the_api,
+    model_errors,
+    parse_arguments,
+)
 from tieout.models.hosted import HostedModel
 from tieout.models.protocol import Finish, Reply, ToolSpec, Usage
 from tieout.run import Step, ToolCall
@@ -49,7 +55,7 @@ class OpenAIModel(HostedModel):
         if max_tokens is not None:
             request["max_completion_tokens"] = max_tokens
         with model_errors(self.name):
-            return _read(self._client.chat.completions.create(**request))
+            return _read(from_the_api(self._client.chat.completions.create(**request), self.name))
 
 
 class AzureModel(OpenAIModel):
