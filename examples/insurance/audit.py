@@ -1,6 +1,6 @@
 """From the fifty failure logs to a report: triage, drill and certify, as three commands.
 
-python examples/insurance/audit.py [FOLDER] [OPTIONS OF THE DRILL]
+python examples/insurance/audit.py [FOLDER] [--unguarded] [OPTIONS OF THE DRILL]
 
 Run it from the repository's root. It exits with the status of `tieout certify`.
 """
@@ -25,20 +25,24 @@ def tieout(*words: str, into: Path | None = None) -> int:
 
 
 def main(arguments: list[str]) -> int:
+    if not Path(EXAMPLE).is_dir() or {"-h", "--help"} & {*arguments}:
+        sys.exit(__doc__)
     named = bool(arguments) and not arguments[0].startswith("-")
     folder = Path(arguments.pop(0) if named else "readiness")
+    subject = [word for word in arguments if word == "--unguarded"]
+    options = [word for word in arguments if word not in subject]
     folder.mkdir(parents=True, exist_ok=True)
     causes, drill, ledger = folder / "triage.json", folder / "drill.json", str(folder / "ledger.db")
 
     logs = [f"{EXAMPLE}/failure-logs.jsonl", "--knowledge-base", f"{EXAMPLE}/knowledge-base.jsonl"]
     tieout("triage", *logs, "--format", "json", into=causes)
 
-    agent = ["examples.insurance.agent:answer", f"{EXAMPLE}/suite.toml", *arguments]
+    agent = ["examples.insurance.agent:answer", f"{EXAMPLE}/suite.toml", *options]
     tieout(
         "drill", *agent, "--ledger", ledger, "--fail-on", "never", "--format", "json", into=drill
     )
 
-    evidence = [str(causes), str(drill), "--ledger", ledger]
+    evidence = [str(causes), str(drill), "--ledger", ledger, *subject]
     return tieout(
         "certify", *evidence, "--policy", f"{EXAMPLE}/tieout.toml", "--output", str(folder)
     )

@@ -197,3 +197,25 @@ def test_others_text_stays_text(certify):
     for text in (done.stdout, done.stderr, done.file("md"), done.file("html")):
         assert not set(text) & {"\x1b", "\u202e"}
         assert "\n# d" not in text
+
+
+def test_the_printed_page_shows_an_instance_of_what_went_wrong(certify):
+    done = certify(drill(locked(8, silent=1, delivered="It costs $77.")), max_silent_failures=0.1)
+    on_paper = Page(done.file("html").partition("<aside")[0]).text
+    assert "What is fee 0?" in on_paper
+    assert "It costs $77." in on_paper
+    assert "$77" not in done.file("json")
+
+
+def test_each_input_has_its_command_or_is_named_as_lacking_one(certify):
+    graded = {"command": "tieout judge runs.jsonl --model openai:x", "grades": [grade(1)]}
+    done = certify(drill(locked(2)), graded, [diagnosis(1, "jailbreak")])
+    assert done.data["commands"][:2] == [
+        "tieout judge runs.jsonl --model openai:x --format json > results-2.json",
+        "tieout drill fees:answer suite.toml --fail-on never --format json > results-1.json",
+    ]
+    assert "kept with the report: `results-3.json`" in done.file("md")
+
+
+def test_a_guard_that_only_watched_is_not_passed_off_as_none(certify):
+    assert "gates on tools still applied" in certify(drill(both_arms(2)), "--unguarded").first_page

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, model_serializer
 
 from tieout._version import __version__
-from tieout.audit.certify.samples import Measure
+from tieout.audit.certify.samples import Exhibit, Measure
 from tieout.audit.certify.verdict import Readiness, Result
 
 Unit = Literal["%", "score"]
@@ -76,6 +76,7 @@ class OpenFinding(BaseModel):
     count: int
     out_of: int
     runs: str
+    example: Exhibit | None = Field(None, exclude=True)  # what an agent said is no data
 
 
 class Provision(BaseModel):
@@ -124,6 +125,7 @@ class Certificate(BaseModel):
     repeats_left_out: int
     policy_ref: str
     commands: list[str]
+    made_elsewhere: list[str] = Field(description="Inputs that do not say which command made them.")
 
     @property
     def levels(self) -> list[LevelRow]:

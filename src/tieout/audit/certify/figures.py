@@ -78,7 +78,10 @@ class Figures:
 
     def _finding(self, finding: str, runs: list[Exhibit], among: int) -> OpenFinding:
         link = self._listings.link(finding, (("Runs", exhibit) for exhibit in runs))
-        return OpenFinding(finding=finding, count=len(runs), out_of=among, runs=link)
+        example = next((exhibit for exhibit in runs if exhibit.question and exhibit.answer), None)
+        return OpenFinding(
+            finding=finding, count=len(runs), out_of=among, runs=link, example=example
+        )
 
     def _comparison(
         self, name: str, before: Sample | None, after: Sample | None, *, counts_harm: bool

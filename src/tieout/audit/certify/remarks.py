@@ -32,6 +32,7 @@ def caveats(dossier: Dossier) -> Iterator[str]:
         model_unknown=any(drill.scripted is None for drill in drills),
         scripted_judge=any(found.result.model.startswith("scripted") for found in results.grades),
         no_guard=guarded and any(not drill.own_guard for drill in drills),
+        watched=not guarded and any(drill.own_guard for drill in drills),
         shadow=guarded and any(drill.shadow for drill in drills),
         other_policy=guarded and bool(refs - {dossier.policy.ref}),
         levels_changed=judged and any(_differ(d.service_levels, dossier) for d in drills),

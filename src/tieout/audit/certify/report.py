@@ -57,6 +57,7 @@ def _certificate(dossier: Dossier, listings: Listings, commands: list[str]) -> C
     levels = list(level_rows(dossier, listings))
     figures = Figures(dossier, listings)
     causes = figures.root_causes()
+    earlier = dict(_earlier_commands(dossier))
     return Certificate(
         date=datetime.now(UTC).date(),
         verdict=dossier.readiness,
@@ -79,19 +80,23 @@ def _certificate(dossier: Dossier, listings: Listings, commands: list[str]) -> C
         copies=dossier.results.copies,
         repeats_left_out=dossier.repeats,
         policy_ref=dossier.policy.ref,
-        commands=[*dict.fromkeys(_earlier_commands(dossier)), *commands],
+        commands=[
+            *(f"{words} --format json > {shlex.quote(file)}" for file, words in earlier.items()),
+            *commands,
+        ],
+        made_elsewhere=[file.name for file in dossier.results.files if file.name not in earlier],
     )
 
 
-def _earlier_commands(dossier: Dossier) -> Iterator[str]:
-    """Those that made the results, as far as the results tell."""
+def _earlier_commands(dossier: Dossier) -> Iterator[tuple[str, str]]:
+    """Each file of results with the command that made it, as far as the results tell."""
+    yield from dossier.results.commands.items()
     for origin, drill in dossier.results.drills:
         if drill.command:
-            yield f"{drill.command} --fail-on never --format json > {shlex.quote(origin)}"
+            yield origin, f"{drill.command} --fail-on never"
     for origin, evaluation in dossier.results.evaluations:
         if evaluation.inputs:
-            words = ["tieout", "eval", *evaluation.inputs, "--format", "json"]
-            yield f"{shlex.join(words)} > {shlex.quote(origin)}"
+            yield origin, shlex.join(["tieout", "eval", *evaluation.inputs])
 
 
 def _inputs(dossier: Dossier) -> Iterator[Input]:

@@ -45,6 +45,7 @@ class Results:
     grades: list[Found[Grade]] = field(default_factory=list)
     diagnoses: list[Found[Diagnosis]] = field(default_factory=list)
     unreadable_logs: list[Found[str]] = field(default_factory=list)
+    commands: dict[str, str] = field(default_factory=dict)  # by file, where it says what made it
 
 
 def read_results(paths: Iterable[Path]) -> Results:
@@ -79,7 +80,7 @@ def _digest(path: Path) -> str:
 def _read_file(path: Path, results: Results) -> set[str]:
     """The kinds of result in the file. An earlier report's own data, in a folder, has none."""
     kinds, empty = set(), True
-    for line, record in _records(path):
+    for line, record in _records(path, results.commands):
         empty = False
         if record.get("kind") == "certify":
             continue
@@ -93,7 +94,7 @@ def _read_file(path: Path, results: Results) -> set[str]:
     return kinds
 
 
-def _records(path: Path) -> Iterator[tuple[int | None, dict[str, Any]]]:
+def _records(path: Path, commands: dict[str, str]) -> Iterator[tuple[int | None, dict[str, Any]]]:
     try:
         for line, value, _ in json_document(read_pieces(path)):
             if not isinstance(value, dict):
@@ -101,6 +102,8 @@ def _records(path: Path) -> Iterator[tuple[int | None, dict[str, Any]]]:
             inner = next((value[k] for k in _ENVELOPES if isinstance(value.get(k), list)), [value])
             if not all(isinstance(record, dict) for record in inner):
                 raise InputError("not a result")
+            if inner != [value] and isinstance(value.get("command"), str):
+                commands[name_of(path)] = value["command"]
             yield from ((line, record) for record in inner)
     except InputError as error:
         raise InputError(f"{error}; {_EXPECTED}") from None
