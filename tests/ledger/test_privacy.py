@@ -34,7 +34,8 @@ def assert_nowhere(ledger, sql, *words):
 def test_an_erased_run_is_gone_and_the_chain_holds(ledger, sql, keys, later):
     steps = (ToolCall(name="get_member", output=[MEMBER] * 200),)
     run_id = record(ledger, Run(id="quixotte-1", steps=steps, answer=ANSWER))
-    ledger.complain(run_id, reason="Quixotte is upset.")
+    ledger.complain(run_id, reason="Quixotte is upset.", fault="Quixotte was overcharged")
+    ledger.review(run_id, grounded=False, by="a", reason="Wrong.", fault="078-05-1120")
     fill(ledger, 1)
     for _ in range(later):
         fill(ledger, 1)
@@ -55,6 +56,15 @@ def test_an_erased_run_is_gone_and_the_chain_holds(ledger, sql, keys, later):
     assert ledger.receipt(run_id).verify().ok
     with pytest.raises(LedgerError, match="erased"):
         ledger.complain(run_id)
+
+
+def test_a_kind_in_free_text_is_kept_in_its_note_and_counted_as_other(ledger):
+    (run_id,) = fill(ledger, 1)
+    ledger.review(run_id, grounded=False, by="a", reason="Wrong.", fault="Not her invoice")
+    assert ledger.get(run_id).notes[0].fault == "Not her invoice"
+    assert ledger.totals()["confirmed:other"] == 1
+    ledger.review(run_id, grounded=True, by="b", reason="It is hers.")
+    assert ledger.totals()["confirmed:other"] == 0
 
 
 @pytest.mark.parametrize("form", FORMS)

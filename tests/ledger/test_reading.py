@@ -93,11 +93,11 @@ def test_the_queue_follows_reviews_and_complaints(ledger, later):
         return listed
 
     assert queue() == {blocked: "flagged"}
-    ledger.complain(passed, reason="That is not my invoice.", fault="wrong figure")
+    ledger.complain(passed, reason="That is not my invoice.", fault="wrong_figure")
     ledger.review(blocked, grounded=False, by="a", reason="Invented.", fault="fabricated")
     assert queue() == {passed: "complaint"}
     assert (
-        ledger.totals()["confirmed:fabricated"] == ledger.totals()["complaints:wrong figure"] == 1
+        ledger.totals()["confirmed:fabricated"] == ledger.totals()["complaints:wrong_figure"] == 1
     )
     ledger.review(blocked, grounded=True, by="b", reason="It was a late fee.")
     assert (ledger.totals()["confirmed:fabricated"], ledger.totals()["reviewed"]) == (0, 1)

@@ -1,5 +1,6 @@
 """What each kind of entry holds: from a run or a note to an entry, and back."""
 
+import re
 import secrets
 import time
 from collections import Counter
@@ -18,6 +19,7 @@ from tieout.report import Decision, Report
 from tieout.run import Run
 
 _BEGINNING = 200  # characters of the question and of the answer that a list shows
+_LABEL = re.compile(r"[a-z][a-z_.-]{0,63}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,16 +96,21 @@ def review_entry(history: Sequence[Entry], grounded: bool, fault: str, said: Jso
     if earlier.get("grounded") is False:
         counts[f"confirmed:{earlier['fault']}"] -= 1
     fault = "" if grounded else as_name(fault)
-    counts[f"confirmed:{fault}"] += not grounded
-    decided = {"grounded": grounded, "fault": fault}
-    state = {**decided, "queued": None}
-    return _note("review", history, counts, state, {**said, **decided})
+    counts[f"confirmed:{_label(fault)}"] += not grounded
+    state = {"grounded": grounded, "fault": _label(fault), "queued": None}
+    return _note("review", history, counts, state, {**said, "grounded": grounded, "fault": fault})
 
 
 def complaint_entry(history: Sequence[Entry], fault: str, said: Json) -> Draft:
     fault = as_name(fault)
     state = {"queued": "complaint", "complained": True}
-    return _note("complaint", history, {f"complaints:{fault}": 1}, state, {**said, "fault": fault})
+    counts = {f"complaints:{_label(fault)}": 1}
+    return _note("complaint", history, counts, state, {**said, "fault": fault})
+
+
+def _label(fault: str) -> str:
+    """A count's name outlives an erasure, so it takes no free text, which could name somebody."""
+    return fault if _LABEL.fullmatch(fault) else "other"
 
 
 def report_entry(history: Sequence[Entry], report: Report) -> Draft:

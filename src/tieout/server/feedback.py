@@ -18,6 +18,7 @@ KINDS = (
     "unsupported_statement",
     "other",
 )
+_ABOUT_KIND = "A lower-case label for the charts, such as wrong_value. Free text counts as other."
 _LONGEST_REASON = 10_000
 _LONGEST_NAME = 200
 
@@ -57,7 +58,7 @@ class Review(_Feedback):
 
 class Complaint(_Feedback):
     reason: str = Field(min_length=1, max_length=_LONGEST_REASON, description="What was said.")
-    kind: str = Field("", max_length=64, description="The charts count complaints by this.")
+    kind: str = Field("", max_length=64, description=_ABOUT_KIND)
     by: str = Field("", max_length=_LONGEST_NAME, description="Who complained, or a ticket.")
 
     def _append(self, ledger: Ledger, run_id: str) -> None:
