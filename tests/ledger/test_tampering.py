@@ -65,6 +65,25 @@ def test_an_emptied_entry_is_named_before_a_later_edit(ledger, sql):
     assert ledger.verify().entry == 3
 
 
+@pytest.mark.parametrize("table", ["head", "entries", "postings", "counts"])
+def test_a_dropped_table_is_named_and_not_made_anew(ledger, db, sql, table):
+    fill(ledger, 2)
+    sql(f"DROP TABLE tieout_{table}")
+    with Ledger(db) as again:
+        for opened in (ledger, again):
+            assert f"tieout_{table} was removed" in opened.verify().problem
+        with pytest.raises(LedgerError):
+            fill(again, 1)
+
+
+@pytest.mark.parametrize("header", ["{}", '{"counts": 1}', '{"day": "", "counts": {"a": "b"}}'])
+def test_counts_are_not_read_from_a_broken_header(ledger, sql, header):
+    fill(ledger, 3)
+    sql(ENTRY.format("header = :header"), header=header)
+    with pytest.raises(LedgerError, match="entry 3 was edited"):
+        ledger.totals()
+
+
 def test_a_lost_head_fails_and_is_not_made_anew(ledger, db, sql):
     fill(ledger, 2)
     sql("DELETE FROM tieout_head")

@@ -13,7 +13,7 @@ from itertools import groupby
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from tieout.ledger.chain import Entry, decode
+from tieout.ledger.chain import DamagedError, Entry, decode
 from tieout.ledger.schema import counts, entries, head, postings
 
 BLOCK = 256  # so that a run's place in its block is one byte
@@ -58,8 +58,11 @@ def counts_of(block: Iterable[Entry]) -> Counter[tuple[str, str]]:
     summed: Counter[tuple[str, str]] = Counter()
     for entry in block:
         header = decode(entry.header)
-        for name, count in header["counts"].items():
-            summed[header["day"], name] += count
+        try:
+            for name, count in header["counts"].items():
+                summed[header["day"], name] += count
+        except (LookupError, TypeError, AttributeError):
+            raise DamagedError(f"entry {entry.seq} was edited") from None
     return summed
 
 

@@ -66,8 +66,11 @@ MIGRATIONS: tuple[Callable[[sa.Connection], None], ...] = (_create,)
 
 def stored_format(connection: sa.Connection) -> int:
     """0 for a database that holds no ledger."""
-    if not sa.inspect(connection).has_table(head.name):
+    missing = set(_tables.tables) - set(sa.inspect(connection).get_table_names())
+    if missing == set(_tables.tables):
         return 0
+    if head.name in missing:
+        raise DamagedError(f"the table {head.name} was removed")
     formats = connection.scalars(sa.select(head.c.format)).all()
     if len(formats) != 1 or not isinstance(formats[0], int) or formats[0] < 1:
         raise DamagedError(f"the table {head.name} must hold exactly one row, with the format")
@@ -75,6 +78,8 @@ def stored_format(connection: sa.Connection) -> int:
         raise LedgerError(
             f"it has format {formats[0]}, and this tieout reads up to {len(MIGRATIONS)}; upgrade"
         )
+    if missing and formats[0] == len(MIGRATIONS):
+        raise DamagedError(f"the table {min(missing)} was removed")
     return formats[0]
 
 

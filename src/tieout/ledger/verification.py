@@ -10,7 +10,7 @@ from tieout.ledger import lookup
 from tieout.ledger.chain import Entry, decode, fault_in, origin_of
 from tieout.ledger.checkpoints import Checkpoint
 from tieout.ledger.lookup import BLOCK
-from tieout.ledger.schema import counts, entries, head
+from tieout.ledger.schema import counts, entries, head, stored_format
 
 _EMPTIED = "was emptied, and no erasure is recorded"
 
@@ -35,6 +35,7 @@ class FaultError(Exception):
 
 
 def verify(connection: sa.Connection, checkpoints: Sequence[Checkpoint]) -> Verification:
+    stored_format(connection)  # a table may have gone since the ledger was opened
     ledger_id, last, last_hash = connection.execute(
         sa.select(head.c.ledger_id, head.c.seq, head.c.hash)
     ).one()
@@ -43,7 +44,9 @@ def verify(connection: sa.Connection, checkpoints: Sequence[Checkpoint]) -> Veri
         if any(checkpoint.ledger_id != ledger_id for checkpoint in checkpoints):
             raise FaultError(None, "a checkpoint is of another ledger, or this one was replaced")
         _follow_chain(connection, walk, checkpoints)
-        if not isinstance(last, int) or last > walk.seq:
+        if not isinstance(last, int):
+            raise FaultError(None, "the ledger's head was edited")
+        if last > walk.seq:
             raise FaultError(walk.seq + 1, f"was removed: the ledger had {last} entries")
         if (last, last_hash) != (walk.seq, walk.hash):
             raise FaultError(min(last + 1, walk.seq) or None, "does not match the ledger's head")
