@@ -85,6 +85,12 @@ def test_reviews_become_cases_for_eval(tieout, checked, ledger):
     assert json.loads(scored.stdout)["score"]["caught_by_kind"]["fabricated"]["count"] == 1
 
 
+def test_an_empty_export_says_why(tieout, checked):
+    done = tieout("ledger", "export", "--format", "labels")
+    assert (done.stdout, "only a reviewed run" in done.stderr) == ("", True)
+    assert tieout("ledger", "export").stderr == ""
+
+
 def test_no_cell_of_the_csv_is_a_formula(tieout, ledger):
     for text in HOSTILE:
         record(ledger, Run(id=text, steps=(Message(role="user", text=text),), answer=text))

@@ -40,6 +40,13 @@ class Export(StrEnum):
     RAGAS = "ragas"
 
 
+_UNGRADED = "only a run with a checked draft gives a row"
+_LEFT_OUT = {
+    Export.JSONL: "only a run that is not erased gives a line",
+    Export.LABELS: "only a reviewed run gives a case; review runs in `tieout serve`",
+}
+
+
 @command.command()
 def verify(
     db: LedgerOption = None,
@@ -170,9 +177,12 @@ def export(
         elif form is Export.CSV:
             options.write_utf8(exports.csv_lines(_chosen(ledger, names)))
         else:
+            row = None
             for stored in _chosen(ledger, names):
                 for row in exports.JSON_LINES[form](stored):
                     print(json.dumps(row))
+            if row is None:
+                print(f"Nothing to export: {_LEFT_OUT.get(form, _UNGRADED)}.", file=sys.stderr)
 
 
 @command.command()

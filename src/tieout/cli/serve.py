@@ -1,14 +1,18 @@
 """`tieout serve`: the pages, the HTTP API and, with an upstream, the proxy."""
 
 import sys
-from contextlib import ExitStack
-from typing import Annotated
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tieout.cli import options
+from tieout.errors import LedgerError
 from tieout.extras import import_extra
 from tieout.server.access import TOKEN_VARIABLE, Access
+
+if TYPE_CHECKING:
+    from tieout.ledger import Ledger
 
 _SHORTEST_SAFE_TOKEN = 16
 
@@ -43,24 +47,34 @@ def command(
         access = Access.for_address(host, token, names or [])
         for module in ("fastapi", "uvicorn", "httpx"):
             import_extra(module, "server")
-        from tieout.ledger import Ledger
         from tieout.server.app import create_app
         from tieout.server.serving import listen, serve, url_of
 
         policy = options.load_policy(options.find_policy(policy_file), strict)
         extra_checks = options.load_checks(checks) + options.load_readers(entailment, model, policy)
-        ledger = opened.enter_context(Ledger(database)) if database else None
-        if ledger:
-            ledger.ping()
-        app = create_app(policy, ledger, extra_checks, upstream, access)
         listener = opened.enter_context(listen(host, port))
-        _announce(url_of(listener), access, has_ledger=bool(database), is_proxy=bool(upstream))
+        ledger = None
+        if database is not None:  # an empty name is a mistake, such as a variable that is not set
+            ledger = opened.enter_context(options.open_ledger(database, create=True))
+        app = create_app(policy, ledger, extra_checks, upstream, access)
+        _announce(url_of(listener), access, _opened(ledger), is_proxy=bool(upstream))
         serve(app, listener)
 
 
-def _announce(url: str, access: Access, *, has_ledger: bool, is_proxy: bool) -> None:
+def _opened(ledger: "Ledger | None") -> str:
+    """What the pages will show. A mistyped path makes a new ledger, so an empty one is named."""
+    if ledger is None:
+        return "empty without --ledger DB"
+    ledger.ping()
+    with suppress(LedgerError):  # the pages explain a damaged entry
+        if not ledger.search(limit=1):
+            return f"{ledger.name} holds no run yet"
+    return ledger.name
+
+
+def _announce(url: str, access: Access, shown: str, *, is_proxy: bool) -> None:
     lines = [
-        f"pages  {url}" + ("" if has_ledger else "  (empty without --ledger DB)"),
+        f"pages  {url}  ({shown})",
         f"API    {url}/v1/check, described at /openapi.json",
     ]
     if is_proxy:

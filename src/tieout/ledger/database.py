@@ -71,14 +71,14 @@ class Database:
             finally:
                 self._write_lock.release()
 
-    def forget_old_pages(self) -> None:
+    def forget_old_pages(self, run_id: str) -> None:
         """SQLite's log still holds what was erased, until it is emptied."""
         if self.is_sqlite:
             with self._explained(), self._engine.connect() as connection:
                 if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                     raise LedgerError(
                         "the run is erased, but a reader keeps its old pages in the -wal file; "
-                        "erase it again when that reader is done"
+                        f"erase {run_id} again when that reader is done"
                     )
 
     def close(self) -> None:

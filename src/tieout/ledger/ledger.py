@@ -127,7 +127,7 @@ class Ledger:
         if not self.get(run_id).erased:
             said = {"by": by, "reason": reason}
             self._note(run_id, lambda history: contents.erasure_entry(history, said))
-        self._database.forget_old_pages()
+        self._database.forget_old_pages(run_id)
 
     def get(self, run_id: str) -> StoredRun:
         with self._database.reading() as connection:
