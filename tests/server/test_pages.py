@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -31,6 +32,15 @@ def test_the_overview_counts_the_runs_and_draws_each_chart(audit, client):
     assert "58 of 60 values" in page
     for title in ("Silent-failure rate", "Traceability rate", "Blocks", "Reviews", "Complaints"):
         assert title in page
+
+
+@pytest.mark.parametrize(("ages", "days"), [([0, 6], 7), ([0, 7], 30), ([45], 90), ([200], 365)])
+def test_the_overview_opens_on_a_period_that_fits_the_runs(audit, client, ages, days):
+    for age in ages:
+        record(audit, invoice_run(), at=datetime.now(UTC) - timedelta(age))
+    page = client.get("/").text
+    assert f'href="/?days={days}" aria-current' in page
+    assert f"{3 * len(ages)} of {3 * len(ages)} values" in page
 
 
 def test_the_list_is_searched_filtered_and_paged(audit, client):

@@ -18,16 +18,21 @@ router = APIRouter(include_in_schema=False)
 
 Counts = Counter[str]
 
+_WEEK, _LONGER_PERIODS = 7, (30, 90, 365)
 _MOST_POINTS = 92
 _MOST_SERIES = 5
 _MOST_RANKED = 8
 
 
 @router.get("/")
-def overview(service: Served, days: Annotated[int, Query(ge=1, le=3660)] = 30) -> Response:
+def overview(service: Served, days: Annotated[int | None, Query(ge=1, le=3660)] = None) -> Response:
     last = datetime.now(UTC).date()
-    first = last - timedelta(days - 1)
-    period = Period(service.ledger.daily(first, last), first, last)
+    for length in (days,) if days else _LONGER_PERIODS:
+        if daily := service.ledger.daily(last - timedelta(length - 1), last):
+            break
+    if days is None:  # a young ledger would be a dot in the corner of each chart
+        days = _WEEK if (last - min(daily, default=last)).days < _WEEK else length
+    period = Period(daily, last - timedelta(days - 1), last)
     has_runs = bool(period.total["runs"] or service.ledger.search(limit=1))
     return service.page("overview.html", days=days, period=period, has_runs=has_runs)
 

@@ -16,6 +16,7 @@ _CONTEXT = 280
 _OPENING = 1200
 _LONGEST_HIT = 2000
 _LONG_TEXT = 100
+_LONGEST_WORD = 40
 
 
 class Passage(NamedTuple):
@@ -91,7 +92,8 @@ class Content:
         if isinstance(self._data, dict | list) and self._data:
             return list(overview(self._data))
         text = self._text(())
-        return [Passage([Cell(text[:_OPENING]), *_gap(len(text) - _OPENING)])]
+        head = _head(text, _OPENING)
+        return [Passage([Cell(head), *_gap(len(text) - len(head))])]
 
     def _text(self, path: Path) -> str:
         node = follow(self._data, path)
@@ -149,7 +151,16 @@ def _between(text: str, *, keep_head: bool, keep_tail: bool) -> list[Cell]:
     head, tail = _CONTEXT * keep_head, _CONTEXT * keep_tail
     if len(text) <= head + tail + _CONTEXT:
         return [Cell(text)]
-    return [Cell(text[:head]), *_gap(len(text) - head - tail), Cell(text[len(text) - tail :])]
+    first, last = _head(text, head), _head(text[: -tail - 2 : -1], tail)[::-1]
+    return [Cell(first), *_gap(len(text) - len(first) - len(last)), Cell(last)]
+
+
+def _head(text: str, length: int) -> str:
+    """It ends between words where it can, since a part of $1,250 reads as another figure."""
+    if len(text) <= length:
+        return text
+    earliest = max(length - _LONGEST_WORD, 0)
+    return text[: next((n for n in range(length, earliest, -1) if text[n].isspace()), length)]
 
 
 def _gap(length: int) -> list[Cell]:
