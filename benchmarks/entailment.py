@@ -68,6 +68,18 @@ def result_of(method, cases):
     )
 
 
+def vouched_for(cases, scorer):
+    """Of the claims that the model calls supported, those that touch a faulty span."""
+    reader, wrong, total = partial(read_claims, scorer=scorer), 0, 0
+    for case in cases:
+        spans = case["label"]["spans"] if case["label"]["grounded"] is False else ()
+        for f in tieout.check(case["messages"], extra_checks=[reader]).findings:
+            if f.rule == "entailment.supported":
+                total += 1
+                wrong += any(f.start < span["end"] and span["start"] < f.end for span in spans)
+    return share(wrong, total)
+
+
 def print_times(cases, scorer):
     """Each answer goes to both methods in turn, so that a busy machine slows both alike."""
     seconds = {by_tieout: [], by_naive_method: []}
@@ -111,6 +123,7 @@ def main():
         print(name)
         for label, method in methods.items():
             print(f"  {label:11}{result_of(method, cases)}", flush=True)
+        print(f"  wrongly supported {vouched_for(cases, scorer)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -14,10 +14,10 @@ def _listed(name: str) -> frozenset[str]:
     return lexicon.entry_set(_WORDS[name])
 
 
-HEDGES, _IMPERATIVES, _OBJECTS = _listed("hedges"), _listed("imperatives"), _listed("objects")
+_HEDGES, _IMPERATIVES, _OBJECTS = _listed("hedges"), _listed("imperatives"), _listed("objects")
 _POINTING, _NEWS, _OPENERS = _listed("pointing"), _listed("news"), _listed("openers")
-_TALK = _listed("talk") | clauses.ABOUT_SOURCES | HEDGES
-OPINION = lexicon.finder(_WORDS["opinion"])
+_TALK = _listed("talk") | clauses.ABOUT_SOURCES | _HEDGES
+_OPINION = lexicon.finder(_WORDS["opinion"])
 _INSTRUCTING = lexicon.finder(_WORDS["instructing"])
 _READER = frozenset(["you're", "you'd"])
 _SHORTEST_STATEMENT = 4  # words
@@ -30,9 +30,9 @@ def is_factual(sentence: Sentence, part: range) -> bool:
     tokens = sentence.tokens
     words = [token.word for token in tokens]
     own = words[part.start : part.stop]
-    if is_order(words) or is_order(own) or sentence.lower.endswith(("!", ":")):
+    if _is_order(words) or _is_order(own) or sentence.lower.endswith(("!", ":")):
         return False
-    if not (_TALK.isdisjoint(own) and HEDGES.isdisjoint(words[: part.start])):
+    if not (_TALK.isdisjoint(own) and _HEDGES.isdisjoint(words[: part.start])):
         return False
     if own[0] in clauses.CONDITIONS or not _READER.isdisjoint(own[:3]):
         return False
@@ -41,7 +41,7 @@ def is_factual(sentence: Sentence, part: range) -> bool:
     if "can" in own and _NEWS.isdisjoint(own):
         return False  # what somebody can do is advice, unless it is offered as one more fact
     start, end = tokens[part.start].start, tokens[part[-1]].end
-    if OPINION.search(sentence.lower, start - sentence.start, end - sentence.start):
+    if _OPINION.search(sentence.lower, start - sentence.start, end - sentence.start):
         return False
     lead = sentence.parent
     if lead and not _TALK.isdisjoint(token.word for token in lead.tokens):
@@ -57,7 +57,7 @@ def is_generic(tokens: list[Token]) -> bool:
     return _POINTING.isdisjoint(subject) and _NEWS.isdisjoint(words) and not is_event
 
 
-def is_order(words: list[str]) -> bool:
+def _is_order(words: list[str]) -> bool:
     """A known verb opens it, or any plain word with an object behind: "Reseat the cable"."""
     verb, following = [*(word for word in words[:5] if word not in _OPENERS), "", ""][:2]
     is_plain = verb.isalpha() and verb not in STOP_WORDS and not verb.endswith(("ed", "ing", "s"))

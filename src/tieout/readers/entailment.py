@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from tieout.checks.case import Case
 from tieout.evidence.facts import shorten
-from tieout.readers.calibration import risk_of
-from tieout.readers.claims import OpenClaim, open_claims
+from tieout.readers.calibration import names_a_lacking_field, risk_of
+from tieout.readers.claims import open_claims
 from tieout.readers.classifier import Classifier, Scorer, Scores
 from tieout.readers.questions import Question, questions_on
 from tieout.report import Finding
@@ -14,6 +14,7 @@ from tieout.values import detect_locale
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-base"
 
 _SURE = 0.9  # a score of the model that may give a verdict
+_SAFE = 0.15  # the highest risk of a claim that is called supported
 _QUOTED = 160  # characters of a passage in a reason; the source has all of it
 _NAMED = 4  # new words in a reason
 
@@ -62,7 +63,7 @@ def _finding(question: Question, scores: Scores, case: Case) -> Finding | None:
     risk = risk_of(question.signals, scores)
     quoted = f"“{shorten(question.passages[0].text, _QUOTED)}”" if question.passages else ""
     if risk <= case.policy.entailment.review_above:
-        if scores.entailed < _SURE or not _may_support(question.claim, case):
+        if risk > _SAFE or scores.entailed < _SURE or not _may_support(question, case):
             return None
         rule, reason, risk = "supported", f"The evidence says {quoted}", 1 - risk
     elif scores.contradicted >= _SURE:
@@ -74,10 +75,11 @@ def _finding(question: Question, scores: Scores, case: Case) -> Finding | None:
     return case.finding(f"entailment.{rule}", span, reason, sources, confidence=round(risk, 2))
 
 
-def _may_support(claim: OpenClaim, case: Case) -> bool:
+def _may_support(question: Question, case: Case) -> bool:
     """The model is no judge of figures: only the rules can vouch for them."""
-    has_values = any(token.value for token in claim.tokens)
-    return not claim.is_held and ("values" in case.policy.checks or not has_values)
+    if question.claim.is_held or names_a_lacking_field(question.signals):
+        return False
+    return "values" in case.policy.checks or not any(t.value for t in question.claim.tokens)
 
 
 def _doubt(question: Question, quoted: str) -> str:

@@ -27,7 +27,7 @@ class Question:
 def questions_on(claims: list[OpenClaim], case: Case) -> list[Question]:
     passages = passages_of(case)
     shelf = Shelf([passage for passage in passages if not passage.is_blank])
-    signaller = Signaller(case, passages, shelf)
+    signaller = Signaller(case, passages, shelf, len(claims))
     questions = []
     for claim in filter(_is_english, claims):
         room = min(_PREMISE_WORDS + _WORDS_PER_TOKEN * len(claim.tokens), _LONGEST_PREMISE)

@@ -98,7 +98,8 @@ def statement_of(sentence: Sentence, part: range) -> str:
     if part.start and first.lower() in _VERBS:
         text = f"{_subject(sentence) or 'It'} {text}"
     elif first.lower() in _PRONOUNS and before and (subject := _subject(before)):
-        text = f"{subject} {rest}"
+        is_plural = subject.endswith("s") or " and " in subject
+        text = f"{subject} {rest}" if is_plural or first.lower() == "it" else text
     elif sentence.kind == "item" and _VERBS.isdisjoint(sentence.words):
         text = f"{_lead(sentence)} {text}".strip()
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", '"', "”")) else ".")

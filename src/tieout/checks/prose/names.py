@@ -36,6 +36,12 @@ def check_names(sentence: Sentence, knowledge: Knowledge, case: Case) -> Iterato
             yield case.finding("name.unverifiable", span, reason)
 
 
+def spelled_out(sentence: Sentence, knowledge: Knowledge, case: Case) -> set[str]:
+    """The words of its names that stand for a code of the evidence."""
+    names = (name for _, name in _capitalised_runs(sentence))
+    return {t.word for name in names if _is_glossed(name, knowledge, case) for t in name}
+
+
 def _capitalised_runs(sentence: Sentence) -> Iterator[tuple[int, list[Token]]]:
     text, offset = sentence.text, sentence.start
     if text[1:].islower():
@@ -81,11 +87,17 @@ def _has_code(name: list[Token], knowledge: Knowledge, case: Case) -> bool:
     initials = "".join(word[0] for word in words)
     if len(words) > 1 and case.evidence.mentions(INITIALS + initials):
         return True
-    if case.answer[name[-1].end :][:6].lstrip("*_ ").startswith("("):
-        glossed = case.answer[name[-1].end :][:16].partition("(")[2].partition(")")[0]
-        if glossed.lower() in knowledge.codes:
-            return True
+    if _is_glossed(name, knowledge, case):
+        return True
     return any(_abbreviates(code, "".join(words)) for code in knowledge.codes)
+
+
+def _is_glossed(name: list[Token], knowledge: Knowledge, case: Case) -> bool:
+    """Whether a known code follows it in brackets."""
+    after = case.answer[name[-1].end : name[-1].end + 16]
+    if not after[:6].lstrip("*_ ").startswith("("):
+        return False
+    return after.partition("(")[2].partition(")")[0].lower() in knowledge.codes
 
 
 def _abbreviates(code: str, name: str) -> bool:
