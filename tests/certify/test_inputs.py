@@ -102,3 +102,8 @@ def test_an_output_folder_that_cannot_be_made(certify):
 def test_json_output_is_the_data_file(certify):
     done = certify(drill(locked(40)), "--format", "jsonl", **SILENT)
     assert json.loads(done.stdout) == done.data
+
+
+def test_a_file_name_is_not_taken_for_the_output_folder(certify):
+    done = certify(drill(locked(1)), "--output", "report.pdf")
+    assert (done.status, "takes a folder" in done.stderr) == (2, True)

@@ -148,6 +148,10 @@ def test_the_unguarded_agent_is_judged_on_its_own_runs(certify):
     guarded = certify(results, **SILENT)
     assert guarded.verdict == "ready"
     assert "Without the guard it is not ready: it misses on silent failures." in guarded.first_page
+    assert (
+        "it is not ready either:"
+        in certify(results, min_traceability=0.9, max_latency_seconds=0.001).first_page
+    )
     bare = certify(results, "--unguarded", **SILENT)
     assert bare.verdict == "not_ready"
     assert "without the guard" in bare.first_page

@@ -14,6 +14,8 @@ from tieout.cli.options import Format
 from tieout.errors import InputError
 from tieout.views.terminal import Screen, printable
 
+_FILE_SUFFIXES = (".html", ".md", ".json", ".pdf")
+
 
 def command(
     paths: Annotated[
@@ -47,6 +49,8 @@ def command(
     with options.usage_errors():
         if not paths and not db:
             raise InputError("give the results of drill, eval, judge or triage, or --ledger DB")
+        if folder.suffix.lower() in _FILE_SUFFIXES and not folder.is_dir():
+            raise InputError(f"{folder}: --output takes a folder, since a report is three files")
         policy_path = options.find_policy(policy_file)
         policy = options.load_policy(policy_path)
         results = read_results(paths or [])
