@@ -45,7 +45,7 @@ def command(
     """Serve the pages, the HTTP API and, with --upstream, the proxy."""
     with options.usage_errors(), ExitStack() as opened:
         access = Access.for_address(host, token, names or [])
-        for module in ("fastapi", "uvicorn", "httpx"):
+        for module in ("fastapi", "uvicorn", *(["aiohttp"] if upstream else [])):
             import_extra(module, "server")
         from tieout.server.app import create_app
         from tieout.server.serving import listen, serve, url_of
