@@ -11,11 +11,18 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["tieout"]):
+name, *flags = sys.argv[1:]
+# Tracing the checks as well would slow the evidence, and steer its inputs towards the answer.
+source = Path(__file__).parents[1] / "src"
+untraced = [
+    ".".join(file.relative_to(source).with_suffix("").parts)
+    for package in (("checks", "claims", "values") if name == "evidence" else ())
+    for file in (source / "tieout" / package).rglob("*.py")
+]
+with atheris.instrument_imports(include=["tieout"], exclude=untraced):
     import tieout.engine  # noqa: F401
     from fuzz.targets import TARGETS, seeds
 
-name, *flags = sys.argv[1:]
 finds = Path(__file__).with_name("finds")
 with tempfile.TemporaryDirectory() as corpus:
     for number, seed in enumerate(seeds(name)):
