@@ -10,6 +10,7 @@ from tests.server.proxy.servers import error, wait_until
 from tieout.ledger import Ledger
 from tieout.models import Reply
 from tieout.run import ToolCall
+from tieout.testing import call
 
 UNTRACED = "META closed at $500. It has 7,654 offices."
 MARKED = "META closed at $500. It has 7,654 [unverified] offices."
@@ -127,6 +128,35 @@ class TestStructured:
     def test_a_prefill_is_checked_with_its_continuation(self, caller):
         turns = (QUESTION, (META, CLOSE), Reply('{"ticker": "META", "close":'))
         assert caller.text(caller.post(" 812}", " 500}", turns=turns)) == " 500}"
+
+
+class TestAnswerAsACall:
+    def offer(self, caller, name="final_result"):
+        tool = {"name": name}
+        return [{"type": "function", "function": tool} if caller.api == "completions" else tool]
+
+    def test_right_arguments_pass_unchanged_and_are_recorded(self, caller, upstream, ledger):
+        given = call("final_result", ticker="META", close=500)
+        response = caller.mount(ledger=ledger).post(given, tools=self.offer(caller))
+        assert response.content == upstream.sent[0]
+        assert "500" in ledger.get(response.headers["x-tieout-run-id"]).delivered
+
+    def test_wrong_arguments_become_a_refusal(self, caller):
+        caller.mount(proxy={"answer_tools": ["Quote"]})
+        given = call("Quote", ticker="META", close=812.25)
+        response = caller.post(given, tools=self.offer(caller, "Quote"))
+        assert "812.25" not in response.text
+        assert "refusal" in response.text and WITHHELD in response.text
+
+    def test_words_beside_it_are_dropped(self, caller):
+        given = Reply(WRONG, (call("final_result", ticker="META", close=500),))
+        response = caller.post(given, tools=self.offer(caller))
+        assert caller.text(response) == "" and "final_result" in response.text
+
+    def test_a_stop_is_a_refusal(self, caller):
+        turns = (QUESTION, (META, "403 Forbidden"))
+        response = caller.post(turns=turns, tools=self.offer(caller))
+        assert caller.text(response) == "" and "permission" in response.text
 
 
 @only("completions")

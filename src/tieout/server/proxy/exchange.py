@@ -54,6 +54,7 @@ class Exchange:
         self.body, self.channel = body, channel
         self._guard, self._api, self._history = guard, api, history
         self._is_shadow = guard.policy.guard.shadow
+        self._answer_tools = guard.policy.proxy.answer_tools
         self._repair_usage: list[Json] = []
 
     async def begin(self) -> Reply | None:
@@ -61,6 +62,8 @@ class Exchange:
         with _reading_request():
             self.dialect = self._api(read_object(self.body))
             await self.dialect.prepare(self.channel, self._history)
+            if any(name in self._answer_tools for name in self.dialect.tool_names()):
+                self.dialect.form = "schema"
             self._turn = await _in_thread(self._open)
             if not self._turn.stopped:
                 return None
@@ -116,6 +119,8 @@ class Exchange:
         if turn is None or choice.hosted or choice.calls:
             with _reading_reply():
                 turn = await _in_thread(partial(self._turn_with, choice, turn))
+        if not turn.stopped and (given := self._calls_of(choice, as_answers=True)):
+            return await self._rule_on_arguments(given, choice, turn)
         written = "\n\n".join(choice.texts)
         # A parser reads only the last text, and what leads up to it is dropped.
         draft = choice.texts[-1] if self.dialect.form != "text" and choice.texts else written
@@ -127,13 +132,28 @@ class Exchange:
         ruling = self._ruled(answer, draft)
         return ruling._replace(edit=None) if ruling.edit == Edit(written, amends=True) else ruling
 
+    async def _rule_on_arguments(
+        self, calls: list[ToolCall], choice: Choice, turn: RelayedTurn
+    ) -> _Ruling:
+        """An answer that comes as a call goes out whole or not at all, and without other words."""
+        given = [call.arguments for call in calls]
+        draft = as_json(given[0] if len(given) == 1 else given)
+        ruling = self._ruled(await turn.afinish(draft), draft)
+        if ruling.decision is Decision.BLOCK:
+            return ruling
+        return ruling._replace(edit=Edit("", amends=True) if any(choice.texts) else None)
+
+    def _calls_of(self, choice: Choice, *, as_answers: bool) -> list[ToolCall]:
+        calls = (step for step in read_history(choice.calls) if isinstance(step, ToolCall))
+        return [call for call in calls if (call.name in self._answer_tools) == as_answers]
+
     def _turn_with(self, choice: Choice, turn: RelayedTurn | None) -> RelayedTurn:
         """The turn once it has the results of the provider's own tools, and the model's calls."""
         if choice.hosted:
             turn = RelayedTurn.of(self._guard, read_history([*self._conversation, *choice.hosted]))
         turn = turn or RelayedTurn.of(self._guard, self._steps)
         if not turn.stopped:
-            turn.ask_for([s for s in read_history(choice.calls) if isinstance(s, ToolCall)])
+            turn.ask_for(self._calls_of(choice, as_answers=False))
         return turn
 
     def _ruled(self, answer: Answer, draft: str) -> _Ruling:

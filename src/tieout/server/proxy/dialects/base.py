@@ -119,6 +119,11 @@ class Dialect(ABC):
     @abstractmethod
     def disassemble(self, reply: Json) -> Iterator[Event]: ...
 
+    def tool_names(self) -> list[str]:
+        """Of the tools that the request offers."""
+        tools = self.request.get("tools") or ()
+        return [(tool.get("function") or tool).get("name", "") for tool in tools]
+
     def remember(self, reply: Json, answer: Answer | None) -> None:
         """Keeps what a later request may refer to."""
         return
