@@ -219,3 +219,11 @@ def test_another_agent_as_a_tool_gives_its_text_or_its_failure_and_no_draft():
     assert outcome_of(good.run(QUESTION)).data == RIGHT
     withheld = outcome_of(bad.run(QUESTION))
     assert withheld.outcome == "permanent" and "$12" not in str(withheld)
+
+
+def test_what_another_agent_could_not_trace_is_no_evidence():
+    marked = plan_agent(UNTRACED).run(QUESTION)
+    assert marked.status == "marked"
+    turn = Guard().turn(QUESTION)
+    assert turn.after_tool("ask_colleague", {}, marked).result.data == marked.text
+    assert turn.finish(UNTRACED).status != "passed"

@@ -81,7 +81,7 @@ class Request:
         if isinstance(output, Answer):  # of another agent, whose blocked drafts are no evidence
             if output.status in ("stopped", "withheld") and not output.shadow:
                 return self.failed(Fault(Outcome.PERMANENT, output.text, Progress.UNCLEAR))
-            return self.worked(Outcome.OK, output.text, output.text)
+            return self.worked(Outcome.OK, output.text, _traced_part(output))
         if isinstance(output, ToolResult):
             return self._read_declared(output)
         if bad_response := read_response(output):
@@ -157,3 +157,11 @@ def _by_value(plain: Any) -> Any:
         return [_by_value(item) for item in plain]
     is_number = isinstance(plain, int | float | Decimal) and not isinstance(plain, bool)
     return str(Fraction(str(plain))) if is_number else plain
+
+
+def _traced_part(answer: Answer) -> str:
+    """What one agent could not trace must not become a source for the next."""
+    if answer.status != "marked" or answer.shadow or not answer.report:
+        return answer.text
+    cut = {at for f in answer.report.faults for at in range(f.start or 0, f.end or 0)}
+    return "".join(c for at, c in enumerate(answer.report.answer) if at not in cut)
