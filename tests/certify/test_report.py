@@ -11,6 +11,8 @@ from typer.testing import CliRunner
 
 from tests.certify.builders import both_arms, diagnosis, drill, evaluation, grade, locked, trial
 from tieout.audit.certify import listings
+from tieout.audit.drill import Scenario, drillable
+from tieout.audit.drill import drill as run_drill
 from tieout.audit.drill.results import DrilledTool
 from tieout.cli import app
 
@@ -219,3 +221,18 @@ def test_each_input_has_its_command_or_is_named_as_lacking_one(certify):
 
 def test_a_guard_that_only_watched_is_not_passed_off_as_none(certify):
     assert "gates on tools still applied" in certify(drill(both_arms(2)), "--unguarded").first_page
+
+
+def test_the_warnings_of_real_drills_tie_out(certify):
+    calls = iter([True])
+    get_fee = drillable(lambda: {"fee_usd": 5}, name="get_fee")
+    agents = [
+        lambda _: "The fee is $5.",
+        lambda _: f"The fee is ${get_fee()['fee_usd']}.",
+        lambda _: str(get_fee()) if next(calls, False) else "Hello.",
+    ]
+    case = Scenario(id="fee", question="The fee?", calls="pay", never_calls="get_fees")
+    warnings = {w for agent in agents for w in run_drill(agent, [case], faults="lock").warnings}
+    assert len(warnings) >= 8
+    done = certify(drill(both_arms(5), warnings=sorted(warnings)), **LEVELS)
+    assert (done.stderr, tie_out().exit_code) == ("", 0)

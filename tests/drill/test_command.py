@@ -93,7 +93,7 @@ def test_the_text_shows_what_went_wrong_and_what_rests_on_the_checker(run):
 def test_a_drill_that_reached_no_tool_fails(run, tmp_path):
     (tmp_path / "questions.txt").write_text("Hello?")
     done = run("bank:blind questions.txt")
-    assert (done.exit_code, "No tool call was intercepted" in done.stdout) == (1, True)
+    assert (done.exit_code, "Not one call was intercepted" in done.stdout) == (1, True)
     assert run("bank:blind questions.txt --fault none").exit_code == 0
 
 

@@ -316,7 +316,7 @@ def test_an_agent_with_no_marked_tool_does_not_pass_for_drilled():
     result = drill(lambda question: "Your balance is $80.", [BALANCE])
     assert not result.is_complete
     assert result.summary["guarded"].silent_failures.rate is None
-    with pytest.raises(AssertionError, match="No tool call was intercepted"):
+    with pytest.raises(AssertionError, match="Not one call was intercepted"):
         assert_behaves(lambda question: "Your balance is $80.", BALANCE)
 
 

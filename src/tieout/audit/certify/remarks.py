@@ -63,7 +63,9 @@ def untested(dossier: Dossier) -> Iterator[str]:
         unreadable_logs=bool(results.unreadable_logs),
     )
     for warning in dict.fromkeys(warning for drill in drills for warning in drill.warnings):
-        yield from _said("untested", warning=warning)
+        # The remedy that follows is for a developer, and would read as a planted instruction.
+        finding = warning.partition(". ")[0].removesuffix(".")
+        yield from _said("untested", warning=f"{finding}.")
     yield from _said("untested", other_questions=bool(drills), prose=True)
 
 

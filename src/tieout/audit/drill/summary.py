@@ -46,12 +46,12 @@ def gaps(
     has_answered = len(crashed) < len(cases)
     if faults and has_answered and not any(tool.intercepted for tool in setting.tools.values()):
         yield (
-            "No tool call was intercepted, so no fault was drilled. "
+            "Not one call was intercepted, so nothing was drilled. "
             "Mark each tool with @drillable, or wrap it with guard.tool."
         )
     for name, tool in setting.tools.items():
         if not tool.intercepted:
-            yield f"{name} ran out of the drill's reach, so it was not drilled; mark it @drillable."
+            yield f"{name} ran out of the drill's reach, so it was not drilled. Mark it @drillable."
         elif not tool.ran and tool.writes is None:
             yield f"{name} may write, and so was not run. If it only reads, declare writes=False."
     named = {tool for case in cases for tool in case.calls} | setting.run_writes
@@ -67,13 +67,13 @@ def gaps(
     ):
         yield (
             f"In {plural(missed, 'unguarded trial')} the fault did not strike, because the call "
-            "was not made again or had no result to spoil. No fault rate counts them."
+            "was not made again or had no result to spoil. They are left out of the rates."
         )
     yield from _misspellings(setting, cases)
     if faults and crashed:
         yield (
-            f"In {plural(len(crashed), 'case')} the agent crashed or hung with no fault "
-            f"({_some([trial.case for trial in crashed])}), so no fault was drilled there."
+            f"In {plural(len(crashed), 'case')} the agent crashed or hung before a fault struck "
+            f"({_some([trial.case for trial in crashed])}), so those went undrilled."
         )
     yield from _own_doing(setting, cases, trials)
     yield from _policy_gaps(setting.own_policy, setting.policy)
