@@ -114,3 +114,9 @@ def test_a_short_code_after_a_failed_or_empty_call_is_blocked(output):
 )
 def test_examples_and_common_names_are_not_invented_identifiers(answer):
     assert check(ACCOUNT, answer, checks=("values",)).faults == []
+
+
+def test_the_name_of_a_field_is_no_identifier():
+    rows = [call("get_rows", [{"id": "T-1", "metric_21": 85.38}, {"id": "T-2", "metric_21": 5.1}])]
+    assert check(rows, "The metric_21 of T-1 is 85.38.").faults == []
+    assert faulted(rows, "The metric_22 of T-1 is 85.38.", "metric_22")

@@ -216,3 +216,8 @@ def test_a_setting_of_the_wrong_shape_is_told_in_the_words_of_toml(
 ):
     (folder / "tieout.toml").write_text(f'{key} = "x"')
     assert f"{key}: it should be {shape}" in tieout("check", save("true")).stderr
+
+
+def test_an_empty_ledger_name_is_refused(tieout, save):
+    result = tieout("check", save("true"), "--ledger", "")
+    assert result.exit_code == 2 and "it is empty" in result.stderr

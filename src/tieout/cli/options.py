@@ -47,6 +47,15 @@ FailOnOption = Annotated[
     FailOn, typer.Option("--fail-on", help="The mildest decision that gives exit status 1.")
 ]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the results.")]
+
+
+def not_blank(value: str | None) -> str | None:
+    """A shell variable that is not set must not switch recording off."""
+    if value is not None and not value.strip():
+        raise typer.BadParameter("it is empty; give a SQLite path or a database URL")
+    return value
+
+
 PolicyOption = Annotated[
     Path | None,
     typer.Option("--policy", metavar="FILE", help="The policy. Default: ./tieout.toml, if any."),
@@ -61,7 +70,11 @@ ChecksOption = Annotated[
 LedgerOption = Annotated[
     str | None,
     typer.Option(
-        "--ledger", metavar="DB", envvar="TIEOUT_LEDGER", help="A SQLite path or a database URL."
+        "--ledger",
+        metavar="DB",
+        envvar="TIEOUT_LEDGER",
+        callback=not_blank,
+        help="A SQLite path or a database URL.",
     ),
 ]
 EntailmentOption = Annotated[

@@ -54,7 +54,7 @@ def command(
         extra_checks = options.load_checks(checks) + options.load_readers(entailment, model, policy)
         listener = opened.enter_context(listen(host, port))
         ledger = None
-        if database is not None:  # an empty name is a mistake, such as a variable that is not set
+        if database:
             ledger = opened.enter_context(options.open_ledger(database, create=True))
         app = create_app(policy, ledger, extra_checks, upstream, access)
         _announce(url_of(listener), access, _opened(ledger), is_proxy=bool(upstream))

@@ -34,6 +34,8 @@ def tie_identifier(claim: Claim, tying: Tying) -> Ruling | None:
         return Ruling("sent", f"{claim.text} was sent as {sent[0].field.name}.", sent[:1])
     if code.key.isdigit() and len(code.key) > 3 and (text := tying.text_with(code.key)):
         return Ruling("stated", f"{claim.text} is in the {text.describe()}.", [text])
+    if _is_a_key(code, evidence.sources):
+        return None
     everything = (*evidence.sources, *evidence.said)
     is_word = code.kind in ("short", "letters")
     if is_word and _is_part_of_evidence(claim, code, everything):
@@ -63,6 +65,12 @@ def tie_identifier(claim: Claim, tying: Tying) -> Ruling | None:
     if alike or code.kind != "code" or is_introduced(claim) or _MANY_DIGITS.search(code.key):
         return Ruling("invented", reason, nearest)
     return Ruling("unverifiable", reason)
+
+
+def _is_a_key(code: Code, origins: Iterable[Origin]) -> bool:
+    """The name of a field, such as `metric_21`, may look like an identifier."""
+    columns = (column for origin in origins for column in origin.sheet.columns.values())
+    return any(key_of(column[0].field.name.rpartition(" ")[2]) == code.key for column in columns)
 
 
 def _is_part_of_evidence(claim: Claim, code: Code, origins: Iterable[Origin]) -> bool:
