@@ -49,7 +49,8 @@ def main():
                 print(f"| {row} |", flush=True)
         began = time.perf_counter()
         rate = sum(1 for _ in find_runs(path)) / (time.perf_counter() - began)
-        print(f"\nReading alone: {rate:,.0f} runs a second, of {path.stat().st_size // count:,} bytes")
+        size = path.stat().st_size // count
+        print(f"\nReading alone: {rate:,.0f} runs a second, of {size:,} bytes")
 
 
 if __name__ == "__main__":

@@ -64,7 +64,10 @@ def command(
     policy_file: options.PolicyOption = None,
     strict: options.StrictOption = False,
     ledger: Annotated[
-        str | None, typer.Option(metavar="DB", help="Record every trial in this ledger.")
+        str | None,
+        typer.Option(
+            metavar="DB", callback=options.not_blank, help="Record every trial in this ledger."
+        ),
     ] = None,
     show: Annotated[
         int, typer.Option(min=0, metavar="N", help="How many failed trials to list.")

@@ -122,7 +122,7 @@ def _show_bias(screen: Screen, bias: PositionBias) -> None:
 
 
 def _show_agreement(screen: Screen, checker: str, agreement: Agreement) -> None:
-    kappa = "no kappa without both kinds of label"
+    kappa = "no kappa: it needs graded runs with both kinds of label"
     if found := agreement.kappa:
         kappa = f"kappa {found.value:.2f} ({found.low:.2f} to {found.high:.2f})"
     _row(screen, _NAMES[checker], kappa)
