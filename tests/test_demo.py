@@ -38,8 +38,9 @@ def test_it_says_that_it_is_scripted_fits_the_terminal_and_tells_how_to_open_its
     assert "The model is scripted" in done.stdout
     assert "Could not set lock on file [path]" in done.stdout and "PID" not in done.stdout
     assert "42.86% = " in done.stdout and "/rows/0/close" in done.stdout
-    assert max(map(len, done.stdout.splitlines())) <= 80
-    assert "tieout serve --ledger tieout-demo.db" in done.stdout
+    shown, commands = done.stdout.split("open them in a browser:")
+    assert max(map(len, shown.splitlines())) <= 80
+    assert "tieout serve --ledger tieout-demo.db" in commands
     assert [file.name for file in tmp_path.iterdir()] == ["tieout-demo.db"]
     with Ledger(tmp_path / "tieout-demo.db") as ledger:
         assert ledger.verify().ok and ledger.trace("42.86%")

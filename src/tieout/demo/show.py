@@ -51,7 +51,7 @@ def show_take(screen: Screen, number: int, take: Take) -> None:
 
 def show_closing(screen: Screen, ledger: str) -> None:
     """The commands are not wrapped, so that they can be copied."""
-    program = "tieout" if shutil.which("tieout") else _quoted_path(sys.argv[0])
+    program = _program()
     where = f"--ledger {_quoted_path(ledger)}"
     screen.line()
     screen.line("To guard an agent of your own, see docs/guard.md.")
@@ -62,6 +62,15 @@ def show_closing(screen: Screen, ledger: str) -> None:
         commands.insert(1, f'{pip} install ".[server]"')
     for command in commands:
         screen.console.print(Text(f"  {printable(command)}", "bold"), soft_wrap=True)
+
+
+def _program() -> str:
+    """What starts tieout in the user's shell, whether or not its environment is active."""
+    if shutil.which("tieout"):
+        return "tieout"
+    if sys.argv[0].endswith(".py"):
+        return f"{_quoted_path(sys.executable)} -m tieout"
+    return _quoted_path(sys.argv[0])
 
 
 def _quoted_path(path: str) -> str:
