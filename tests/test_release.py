@@ -20,13 +20,15 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYT
 
 
 def run(*command, cwd, status=0):
-    done = subprocess.run(command, cwd=cwd, env=ENVIRONMENT, capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=cwd, env=ENVIRONMENT, capture_output=True, text=True, timeout=300
+    )
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout + done.stderr
 
 
 def install(requirement, home):
-    pins = ROOT / "requirements" / "all.txt"
+    pins = ROOT / "requirements" / "dev.txt"
     python = home / "env" / "bin" / "python"
     pip = (sys.executable, "-m", "pip", "--python", python)
     run(*pip, "install", "--no-compile", "--constraint", pins, requirement, cwd=home)

@@ -11,6 +11,7 @@ import pytest
 
 import tieout
 from tests.ledger.runs import fill, invoice_run
+from tests.postgres import running_postgres
 from tieout.ledger import Ledger
 
 # It prints each run_id once it is acknowledged.
@@ -83,14 +84,21 @@ def test_killed_writers_lose_nothing_acknowledged(db, start_writers):
     assert_holds(db, acknowledged, 4)
 
 
+@pytest.fixture
+def own_postgres():
+    """Recovery syncs every file of every database, which takes minutes on the shared server."""
+    with running_postgres() as server:
+        yield server
+
+
 @pytest.mark.heavy
-def test_a_crash_of_postgres_loses_nothing_acknowledged(postgres, start_writers):
-    db = postgres.new_database()
+def test_a_crash_of_postgres_loses_nothing_acknowledged(own_postgres, start_writers):
+    db = own_postgres.new_database()
     with Ledger(db) as idle:
         acknowledged = fill(idle, 1)
         writers = start_writers(db, 3, 10**6)
         acknowledged += [i for writer in writers for i in next_ids(writer, 30)]
-        postgres.crash_and_restart()
+        own_postgres.crash_and_restart()
         acknowledged += fill(idle, 1)  # on a connection that died meanwhile
         crashed_at = idle.get(acknowledged[-1]).seq
         for writer in writers:  # each goes on by itself
