@@ -546,3 +546,66 @@ def test_each_rule_fires_on_its_example(rule):
 )
 def test_an_earlier_step_does_not_show_a_later_one(status, answer, expected):
     assert outcome(result("get_order", {"order": "A-1042", "status": status}), answer) == expected
+
+
+PLANS = [
+    result("search", "# Gold plan\nAcupuncture is covered."),
+    result("search", "# Silver plan\nEmergency care never requires a referral. Scans are covered."),
+]
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    table("""
+    stated | The Gold plan covers acupuncture.
+    -      | The Silver plan covers acupuncture.
+    stated | Emergency care never requires a referral.
+    -      | Urgent care never requires a referral.
+    """),
+)
+def test_a_sentence_vouches_only_for_its_own_subject(answer, expected):
+    assert outcome(PLANS, answer) == expected
+
+
+CARD = result(
+    "get_card",
+    {
+        "card": "C-71",
+        "status": "active",
+        "foreign_payments": "disabled",
+        "online_payments": "enabled",
+        "can_change_pin": False,
+        "papers_received": ["passport"],
+        "papers_missing": ["utility bill"],
+        "last_decline": {"reason": "foreign payments disabled"},
+    },
+)
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    table("""
+    stated       | Foreign payments are disabled and online payments are enabled.
+    contradicted | Foreign payments are enabled.
+    stated       | You can't change the PIN.
+    contradicted | You can still change the PIN.
+    -            | Ask whether you can change the PIN.
+    stated       | Your passport was received.
+    contradicted | The utility bill was received.
+    contradicted | Your passport is missing.
+    """),
+)
+def test_keys_that_name_a_thing_or_an_ability(answer, expected):
+    assert outcome(CARD, answer) == expected
+
+
+def test_a_reason_names_a_record_by_neither_a_state_nor_a_list():
+    card = {"status": "active", "tags": ["travel"], "card": "C-71", "transfers": "disabled"}
+    [finding] = findings(result("get_card", card), "Transfers are enabled.")
+    assert finding.reason == "The transfers of C-71 is disabled."
+
+
+def test_a_mark_on_a_later_member_of_a_list_leaves_out_the_earlier_ones():
+    plan = result("get_plan", {"plan": "Basic", "covered": ["fillings"], "excluded": ["implants"]})
+    marked = [(f.text, f.verdict) for f in findings(plan, "It covers implants and fillings.")]
+    assert marked == [("covers implants", "contradicted"), ("fillings", "supported")]

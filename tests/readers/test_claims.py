@@ -86,9 +86,10 @@ def test_what_the_rules_settled_is_not_asked_again():
 
 
 def test_a_backed_status_does_not_vouch_for_the_rest_of_its_clause():
-    answer = "The Silver plan pays for eye tests at private clinics abroad."
-    assert [finding.rule for finding in check(PLAN, answer).findings] == ["status.stated"]
-    assert statements(answer) == [answer]
+    answer = "At private clinics abroad, the Silver plan pays for eye tests."
+    steps = [call("get_plan", {"plan": "Silver", "eye_tests_covered": True})]
+    assert [finding.rule for finding in check(steps, answer).findings] == ["status.stated"]
+    assert statements(answer, steps) == [answer]
 
 
 def test_a_figure_without_a_source_holds_its_claim():

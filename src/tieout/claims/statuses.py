@@ -48,8 +48,12 @@ class Status:
     @property
     def span(self) -> tuple[int, int]:
         tokens = self.sentence.tokens
-        last = self.said[-1] if self.subject.start <= self.said.start else self.subject[-1]
-        return tokens[self.said.start].start, tokens[last].end
+        if self.subject.start <= self.said.start:
+            return tokens[self.said.start].start, tokens[self.said[-1]].end
+        # A mark on one member of a list must not lie on the members before it.
+        is_later = bool(self.others) and self.subject.start > self.others.start
+        first = self.subject.start if is_later else self.said.start
+        return tokens[first].start, tokens[self.subject[-1]].end
 
     @property
     def is_past(self) -> bool:

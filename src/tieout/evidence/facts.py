@@ -3,8 +3,10 @@
 import dataclasses
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import islice
 from typing import Any, NamedTuple
 
+from tieout import lexicon
 from tieout.report import Source
 from tieout.text.passage import Sentence
 from tieout.text.tokens import Label
@@ -14,6 +16,11 @@ from tieout.values.types import ONE
 _MAX_CHILDREN_AS_LABELS = 40
 _SHOWN = 80
 _CHILDLESS: list["Record"] = []  # shared by most records, so never appended to
+_STATES = frozenset(
+    word
+    for state in lexicon.load("states").values()
+    for word in lexicon.entries(f"{state.get('words', '')}, {state.get('opposites', '')}")
+)
 _KEYWORDS = {None: "null", True: "true", False: "false"}
 
 
@@ -102,8 +109,8 @@ class Record:
 
     def describe(self) -> str:
         if self._description is None:
-            names = [f.raw for f in self.facts if isinstance(f.raw, str) and f.names_record]
-            own = shorten(self.title or ", ".join(dict.fromkeys(names[:2])))
+            names = list(islice((fact.raw for fact in self.facts if _is_name(fact)), 2))
+            own = shorten(self.title or ", ".join(dict.fromkeys(names)))
             self._description = own or (self.parent.describe() if self.parent else "")
         return self._description
 
@@ -164,6 +171,18 @@ class Fact:
             value=shorten(self.text, 200),
             label=self.describe(),
         )
+
+
+def is_in_list(fact: Fact) -> bool:
+    """Whether it is a member of a plain list, such as `exclusions: ["flood", "war"]`."""
+    return fact.place.rpartition("/")[2].isdigit() and not fact.record.kind.endswith("/row")
+
+
+def _is_name(fact: Fact) -> bool:
+    """Whether a reader would know its record by it. Nobody calls an order "shipped"."""
+    if not (isinstance(fact.raw, str) and fact.names_record) or is_in_list(fact):
+        return False
+    return fact.raw.lower().replace("_", " ") not in _STATES
 
 
 def shorten(text: str, limit: int = _SHOWN) -> str:

@@ -7,9 +7,9 @@ from tieout import lexicon
 from tieout.checks.case import Case
 from tieout.checks.heard import terms_heard
 from tieout.checks.per_sheet import per_sheet
-from tieout.checks.statuses.standings import is_in_list
 from tieout.claims.paraphrases import with_paraphrases
 from tieout.evidence.cache import cached_property
+from tieout.evidence.facts import is_in_list
 from tieout.evidence.sheet import SMALL, Sheet
 from tieout.text.passage import Sentence
 from tieout.text.terms import GENERIC, INITIALS, Terms, terms_of

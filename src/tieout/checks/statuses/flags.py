@@ -37,6 +37,8 @@ _EVERYDAY = terms_of(lexicon.load("everyday")["words"])
 _ASSERTING = clauses.HAVING | clauses.COPULAS | {"with", "no"}
 _NOT_NOW = clauses.word_set("future") | clauses.word_set("past") | {"add", "be", "adding", "came"}
 _BEFORE_VERB = frozenset(["it", "will", "won't", "does", "doesn't", "not", "it'll"])
+_ABLE = lexicon.entry_set(_WORDS["able"])
+_FILLING = clauses.ADVERBS | {"no", "not", "to"}
 _SAMPLE = 20
 _SLACK = 2  # words that may come between those of a flag's name
 
@@ -168,7 +170,7 @@ def _stance(clause: Clause, place: range) -> bool | None:
         return clauses.ANSWERS.get("".join(after[after.index(":") + 1 :][:1]))
     if clause.is_unsure(place.start) or not clauses.CONDITIONS.isdisjoint({*words} - {"without"}):
         return None
-    if _is_verb(clause, place):
+    if _is_verb(clause, place) or _is_enabled(clause, place):
         return not clause.negators(clause.low, place.start)
     if clause.has(_NOT_NOW) or not clause.has(_ASSERTING):
         return None
@@ -202,6 +204,12 @@ def _is_verb(clause: Clause, place: range) -> bool:
     """Whether the flag's words are what the subject does: "it won't auto-renew"."""
     before = clause.words[place.start - 1] if place.start > clause.low else ""
     return len(place) > 1 and before in _BEFORE_VERB and not clause.has(clauses.COPULAS)
+
+
+def _is_enabled(clause: Clause, place: range) -> bool:
+    """Whether the flag's words are what somebody can or cannot do: "you can still change it"."""
+    before = [word for word in clause.words[clause.low : place.start] if word not in _FILLING]
+    return len(place) > 1 and not _ABLE.isdisjoint(before[-1:])
 
 
 def _is_about(fact: Fact, clause: Clause, place: range) -> bool:

@@ -14,7 +14,7 @@ from tieout.checks.per_sheet import per_sheet
 from tieout.claims import clauses
 from tieout.claims.states import State, Wording, wordings_in, words_of
 from tieout.claims.statuses import read_statuses
-from tieout.evidence.facts import Amount, Fact, Record
+from tieout.evidence.facts import Amount, Fact, Record, is_in_list
 from tieout.evidence.sheet import SMALL, Sheet
 from tieout.text.terms import GENERIC, Terms, terms_of, word_terms
 from tieout.values import Code
@@ -55,6 +55,7 @@ class Standing:
 class _Key(NamedTuple):
     state: State | None
     topic: tuple[Terms, ...]
+    thing: tuple[Terms, ...]  # the topic where the value gives the state: all of `online_payments`
     announces_status: bool
     is_event: bool
     may_be_stock: bool
@@ -98,9 +99,11 @@ def read_key(name: str) -> _Key:
     wording = max(wordings_in(words), default=None)
     rest = words[: wording.start] + words[wording.end :] if wording else words
     party = tuple((word,) for word in rest[-1:] if rest[-2:-1] == ["by"])  # `signed_by_us`
+    topic = _content(rest, _STATUS_KEYS) or party
     return _Key(
         _signed(words, wording) if wording else None,
-        _content(rest, _STATUS_KEYS) or party,
+        topic,
+        _content(words, _STATUS_KEYS) if topic and wording and wording.start == 0 else topic,
         any(term in _STATUS_KEYS for word in words[-1:] for term in word_terms(word)),
         not _EVENTS.isdisjoint(words[-1:]),
         name.lower().endswith(tuple(_STOCK)),
@@ -177,17 +180,12 @@ def _of_cell(fact: Fact) -> Iterator[Standing]:
         values = _read_value(fact.text, key.announces_status)
         for state, before, after in values:
             is_conditional = not clauses.CONDITIONS.isdisjoint(words_of(fact.text))
-            yield Standing(fact, state, key.topic + before, after, is_conditional=is_conditional)
+            yield Standing(fact, state, key.thing + before, after, is_conditional=is_conditional)
         if not values and key.announces_status:
             # It says nothing, and keeps a claim about this record from binding to another.
             yield Standing(fact, _UNNAMED, key.topic, is_known=False)
-        elif not values and key.state and key.state.is_term and is_in_list(fact):
+        elif not values and key.state and is_in_list(fact):
             yield Standing(fact, key.state, _content(words_of(fact.text)), is_item=True)
-
-
-def is_in_list(fact: Fact) -> bool:
-    """Whether it is a member of a plain list, such as `exclusions: ["flood", "war"]`."""
-    return fact.place.rpartition("/")[2].isdigit() and not fact.record.kind.endswith("/row")
 
 
 def _of_sentence(record: Record) -> Iterator[Standing]:

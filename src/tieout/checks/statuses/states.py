@@ -129,7 +129,7 @@ class Weighing:
         context = self.context
         items = [s for s in self.standings if s.is_item and self._is_same_item(s)]
         cells = [s for s in self.standings if not s.is_item and self._is_topic_said(s)]
-        cells = [s for s in cells if not self._is_about_a_part(s)]
+        cells = self._fullest([s for s in cells if not self._is_about_a_part(s)])
         if not self.head and not self.status.sentence.parent:
             cells = [s for s in cells if not s.topic] or cells  # "it" is a record before a part
         for terms in (_all_terms, _own_terms):
@@ -139,6 +139,16 @@ class Weighing:
             own = [s for s in cells if not any(map(s.fact.record.own.isdisjoint, self.head))]
             cells = own or cells
         return [s for s in cells if self._is_subject(s)] + items
+
+    def _fullest(self, cells: list[Standing]) -> list[Standing]:
+        """A key that the subject says in full, and that settles it, speaks for its record."""
+        whole = {
+            s
+            for s in cells
+            if s.topic and all(is_said(word, self.context, Ring.CLAUSE) for word in s.topic)
+        }
+        settled = {s.fact.record for s in whole if self._verdict(s) is not None}
+        return [s for s in cells if s in whole or s.fact.record not in settled]
 
     def _is_topic_said(self, standing: Standing) -> bool:
         if not standing.topic:
@@ -242,7 +252,21 @@ class Weighing:
             return None
         if not self.head and len({s.fact.record for s in agreeing}) > 1:
             return None
-        return self._report("status.stated", as_reason(first.fact), agreeing)
+        if not (agreeing := [s for s in agreeing if not s.is_item or self._has_the_clause(s)]):
+            return None
+        return self._report("status.stated", as_reason(agreeing[0].fact), agreeing)
+
+    def _has_the_clause(self, standing: Standing) -> bool:
+        """A phrase vouches only for its own words: in "A covers B", A matters as much as B."""
+        status, record = self.status, standing.fact.record
+        known = _all_terms(standing)
+        if sentence := record.sentence:  # the sentences beside it may be about other things
+            above = (part.terms for part in (sentence.parent, sentence.heading) if part)
+            known = sentence.terms.union(*above, record.parent.labels if record.parent else ())
+        words = status.content(status.subject)
+        if status.subject.start > status.said.start:
+            words += status.content(range(status.clause.low, status.said.start))
+        return all(_is_among(word, known) for word in words)
 
     def _contradicted(self, clashing: list[Standing], replaced: list[Standing]) -> Finding | None:
         status, first = self.status, clashing[0]
