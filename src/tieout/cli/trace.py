@@ -39,9 +39,8 @@ def command(
                 screen.line()
             show_traced(screen, hit)
     if not hits:
-        quoting = (
-            " In a shell, put a $ amount in single quotes." if text[:1] in ".,1234567890" else ""
-        )
+        may_have_lost_a_dollar = not text.strip(".,1234567890")
+        quoting = " In a shell, put a $ amount in single quotes." * may_have_lost_a_dollar
         print(f"No checked claim in the ledger says '{one_line(text)}'.{quoting}", file=sys.stderr)
     elif len(hits) > limit:
         print(f"These are the newest {limit:,}; --limit shows more.", file=sys.stderr)
