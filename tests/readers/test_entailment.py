@@ -94,3 +94,24 @@ def test_the_order_of_labels_is_read_and_never_guessed():
     assert classes_of({0: "CONTRADICTION", 1: "neutral", 2: "Entailment"}, "m") == (2, [0])
     with pytest.raises(ModelError, match="LABEL_0, LABEL_1"):
         classes_of({0: "LABEL_0", 1: "LABEL_1"}, "m")
+
+
+@pytest.mark.parametrize(
+    ("answer", "rules"),
+    [
+        ("Headphones go back to the shop.", []),
+        ("Headphones go back to the shop if the seal is whole.", ["entailment.supported"]),
+    ],
+)
+def test_a_claim_that_drops_the_limit_of_its_passage_is_not_supported(answer, rules):
+    terms = document("Headphones go back to the shop only if the seal is whole.")
+    assert [finding.rule for finding in read(report_on(answer, ENTAILED, terms))] == rules
+
+
+def test_a_reason_quotes_each_field_that_the_claim_rests_on():
+    parcel = call(
+        "get_parcel", {"item": "desk", "carrier": "Brisk", "door": "side", "floor": "top"}
+    )
+    [finding] = read(report_on("Brisk brings the desk to the side door.", ENTAILED, parcel))
+    assert all(value in finding.reason for value in ("desk", "Brisk", "side"))
+    assert "top" not in finding.reason

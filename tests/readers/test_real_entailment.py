@@ -62,6 +62,14 @@ def test_the_guard_marks_what_the_reader_doubts(reader):
     assert turn.finish("The clinic shuts for the winter.").status == "marked"
 
 
-def test_a_folder_without_a_model_is_a_clear_error(tmp_path):
-    with pytest.raises(ModelError, match="cannot be loaded"):
-        Entailment(str(tmp_path))
+@pytest.mark.parametrize(("name", "cause"), [("", "has no config.json"), ("nli", "no such folder")])
+def test_a_folder_without_a_model_is_a_clear_error(tmp_path, name, cause):
+    with pytest.raises(ModelError, match=cause):
+        Entailment(str(tmp_path / name))
+
+
+def test_the_default_model_does_not_stand_in_for_the_one_that_the_policy_names(reader):
+    record = {"question": "When?", "context": PLAN, "answer": "The clinic is open in winter."}
+    policy = tieout.Policy(entailment={"model": "models/ours"})
+    [fault] = tieout.check(record, policy=policy, extra_checks=[reader]).faults
+    assert fault.rule == "check.crashed" and "models/ours" in fault.reason

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import sys
 from typing import Annotated, Any
 
@@ -77,4 +78,6 @@ def main() -> None:
         # A pipe on Windows has a narrow encoding, and an answer may hold any character.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if not sys.stderr.isatty():  # or loading a local model would draw its bar into a log
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     app(prog_name="tieout")

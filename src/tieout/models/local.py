@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from tieout.errors import ModelError
 from tieout.extras import import_extra
+from tieout.hub import folder_fault
 from tieout.models.chat import (
     Json,
     as_message,
@@ -43,6 +44,8 @@ class LocalModel:
         self._options = {"do_sample": False, "max_new_tokens": _MAX_TOKENS, **options}
         self._torch = import_extra("torch", "local")
         transformers = import_extra("transformers", "local")
+        if fault := folder_fault(model):
+            raise ModelError(f"{self.name} cannot be loaded: {fault}")
         with model_errors(self.name):
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(model)
             if not self._tokenizer.chat_template:

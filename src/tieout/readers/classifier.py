@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from tieout.errors import ModelError
 from tieout.extras import import_extra
+from tieout.hub import load_classifier
 from tieout.readers.wording import listed
 
 _WINDOW = 512  # tokens, unless the model's own is shorter
@@ -33,17 +34,9 @@ class Classifier:
         self._torch = torch = import_extra("torch", "entailment")
         transformers = import_extra("transformers", "entailment")
         self._device, precision = _hardware(torch)
-        try:
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-            model, loaded = transformers.AutoModelForSequenceClassification.from_pretrained(
-                name, dtype=precision, output_loading_info=True
-            )
-        except Exception as error:  # the hub client and the loaders raise many kinds
-            raise ModelError(f"the entailment model {name} cannot be loaded: {error}") from error
-        if loaded["missing_keys"]:  # they would be filled in at random
-            raise ModelError(
-                f"{name} is not trained to classify text, so it cannot tell entailment"
-            )
+        self._tokenizer, model = load_classifier(
+            transformers, name, "the entailment model", dtype=precision
+        )
         self._entailed, self._contradicted = classes_of(model.config.id2label, name)
         self._model = model.to(self._device).eval()
         positions = getattr(model.config, "max_position_embeddings", None) or _WINDOW

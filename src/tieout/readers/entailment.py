@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 
 from tieout.checks.case import Case
+from tieout.claims.clauses import CONDITIONS
+from tieout.errors import ModelError
 from tieout.evidence.facts import shorten
 from tieout.readers.calibration import names_a_lacking_field, risk_of
 from tieout.readers.claims import open_claims
 from tieout.readers.classifier import Classifier, Scorer, Scores
 from tieout.readers.questions import Question, questions_on
+from tieout.readers.wording import listed
 from tieout.report import Finding
 from tieout.values import detect_locale
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-base"
 
+_LIMITS = listed("limits")
 _SURE = 0.9  # a score of the model that may give a verdict
 _SAFE = 0.15  # the highest risk of a claim that is called supported
 _QUOTED = 160  # characters of a passage in a reason; the source has all of it
@@ -28,9 +32,15 @@ class Entailment:
 
     def __init__(self, model: str | None = None) -> None:
         self.model = model or DEFAULT_MODEL
+        self._is_chosen = bool(model)
         self._classifier = Classifier(self.model)
 
     def __call__(self, case: Case) -> Iterator[Finding]:
+        if not self._is_chosen and (named := case.policy.entailment.model) not in (
+            None,
+            self.model,
+        ):
+            raise ModelError(f"the policy names {named}; make the reader as Entailment({named!r})")
         return read_claims(case, self._classifier)
 
 
@@ -61,7 +71,7 @@ def scored(questions: list[Question], scorer: Scorer) -> Iterator[tuple[Question
 
 def _finding(question: Question, scores: Scores, case: Case) -> Finding | None:
     risk = risk_of(question.signals, scores)
-    quoted = f"“{shorten(question.passages[0].text, _QUOTED)}”" if question.passages else ""
+    quoted = " ".join(f"“{shorten(passage.text, _QUOTED)}”" for passage in question.deciding)
     if risk <= case.policy.entailment.review_above:
         if risk > _SAFE or scores.entailed < _SURE or not _may_support(question, case):
             return None
@@ -79,10 +89,21 @@ def _may_support(question: Question, case: Case) -> bool:
     """The model is no judge of figures: only the rules can vouch for them."""
     if question.claim.is_held or names_a_lacking_field(question.signals):
         return False
+    if _drops_a_limit(question):
+        return False
     return "values" in case.policy.checks or not any(t.value for t in question.claim.tokens)
+
+
+def _drops_a_limit(question: Question) -> bool:
+    """The model takes "only if it is sealed" and "only owners can" for a plain yes."""
+    said = question.claim.sentence.words
+    sentences = (passage.record.sentence for passage in question.deciding[:1])
+    return CONDITIONS.isdisjoint(said) and any(
+        sentence and not _LIMITS.isdisjoint(sentence.words) for sentence in sentences
+    )
 
 
 def _doubt(question: Question, quoted: str) -> str:
     named = ", ".join(f"“{word}”" for word in list(dict.fromkeys(question.new_words))[:_NAMED])
-    opening = f"No source mentions {named}." if named else "The evidence does not say this."
-    return f"{opening} The closest passage is {quoted}" if quoted else opening
+    opening = f"No source mentions {named}." if named else "No source says this."
+    return f"{opening} The closest evidence is {quoted}" if quoted else opening

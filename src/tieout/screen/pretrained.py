@@ -8,6 +8,7 @@ from typing import Any
 
 from tieout import lexicon
 from tieout.errors import MissingExtraError, ModelError
+from tieout.hub import load_classifier
 from tieout.screen.encodings import carried
 from tieout.screen.folding import fold
 from tieout.screen.splitting import sentence_spans
@@ -28,15 +29,7 @@ class Pretrained:
             raise MissingExtraError(
                 f"the classifier {name} cannot run ({error}); {_REMEDY}"
             ) from error
-        try:
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-            self._model, loaded = transformers.AutoModelForSequenceClassification.from_pretrained(
-                name, output_loading_info=True
-            )
-        except Exception as error:  # the hub client and the loaders raise many kinds
-            raise ModelError(f"the classifier {name} cannot be loaded: {error}") from error
-        if loaded["missing_keys"]:  # they would be filled in at random
-            raise ModelError(f"{name} is not trained to classify text")
+        self._tokenizer, self._model = load_classifier(transformers, name, "the classifier")
         self._classes = injection_classes(self._model.config.id2label, label, name)
         self._window = min(self._tokenizer.model_max_length, _MAX_WINDOW)
         self._lock = Lock()
