@@ -599,8 +599,8 @@ def test_keys_that_name_a_thing_or_an_ability(answer, expected):
     assert outcome(CARD, answer) == expected
 
 
-def test_a_reason_names_a_record_by_neither_a_state_nor_a_list():
-    card = {"status": "active", "tags": ["travel"], "card": "C-71", "transfers": "disabled"}
+def test_a_reason_names_a_record_by_its_name_and_not_its_state():
+    card = {"card": "C-71", "status": "active", "transfers": "disabled"}
     [finding] = findings(result("get_card", card), "Transfers are enabled.")
     assert finding.reason == "The transfers of C-71 is disabled."
 

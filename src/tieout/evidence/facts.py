@@ -3,7 +3,6 @@
 import dataclasses
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import islice
 from typing import Any, NamedTuple
 
 from tieout import lexicon
@@ -109,7 +108,8 @@ class Record:
 
     def describe(self) -> str:
         if self._description is None:
-            names = list(islice((fact.raw for fact in self.facts if _is_name(fact)), 2))
+            texts = [f for f in self.facts if isinstance(f.raw, str) and f.names_record]
+            names = [fact.raw for fact in texts[:2] if _is_name(fact)]
             own = shorten(self.title or ", ".join(dict.fromkeys(names)))
             self._description = own or (self.parent.describe() if self.parent else "")
         return self._description
@@ -180,9 +180,7 @@ def is_in_list(fact: Fact) -> bool:
 
 def _is_name(fact: Fact) -> bool:
     """Whether a reader would know its record by it. Nobody calls an order "shipped"."""
-    if not (isinstance(fact.raw, str) and fact.names_record) or is_in_list(fact):
-        return False
-    return fact.raw.lower().replace("_", " ") not in _STATES
+    return not is_in_list(fact) and fact.raw.lower().replace("_", " ") not in _STATES
 
 
 def shorten(text: str, limit: int = _SHOWN) -> str:
