@@ -3,88 +3,61 @@
 from tieout import lexicon
 from tieout.checks.binding.succession import successor
 from tieout.checks.case import Case
-from tieout.checks.statuses.binding import (
-    as_reason,
-    best_named,
-    is_said,
-    may_have_changed,
-    quoted,
-    widened,
-)
+from tieout.checks.statuses.binding import as_reason, is_said, may_have_changed, quoted
+from tieout.checks.statuses.candidates import NAMING_FIELDS, Candidates, all_terms, is_among
 from tieout.checks.statuses.setbacks import glossed_over, is_good_news, takes_a_turn
-from tieout.checks.statuses.standings import Standing, is_text, own_key, read_key, standings_in
+from tieout.checks.statuses.standings import Standing, is_text, read_key
 from tieout.claims.admissions import find_admission
 from tieout.claims.clauses import ADVERBS
 from tieout.claims.states import NOUNS, State, bears_out, may_coexist, wordings_in, words_of
-from tieout.claims.statuses import STAND_INS, Status, read_statuses
-from tieout.evidence.cache import cached_property
+from tieout.claims.statuses import Status, read_statuses
 from tieout.evidence.calls import Call
 from tieout.evidence.verbs import VERB_OF_PAST
 from tieout.report import Finding
-from tieout.text.context import Context, Ring
 from tieout.text.terms import GENERIC, Terms, terms_of
-from tieout.values import Quantity
 
 _MAX_SOURCES = 5
-_NAMING_FIELDS = 5
 _MAX_PARTS = 50
 _FEW = 6  # states; an answer about so few would not pass over one that went wrong
 _ANSWER_LENGTH = 5000
 _SETBACKS = frozenset(map(State, ("denied", "failed", "cancelled")))
-_HAVE_STATES_OF_THEIR_OWN = frozenset().union(*NOUNS.values())
 _DECIDERS = terms_of(lexicon.load("statuses")["deciders"])
 _PRELIMINARY = lexicon.entry_set(lexicon.load("statuses")["preliminary"])
 _CANCELLED = State("cancelled")
-_BELONGING = frozenset(["for", "on", "of"])
 
 
 class Weighing:
-    """One claimed state, and the standings that it could be about."""
+    """One claimed state, against the standings that it is about."""
 
     def __init__(self, status: Status, case: Case) -> None:
         self.status, self.case = status, case
-        self.head = status.head
-        self.nouns = NOUNS[status.state.name]
-        # A system prompt speaks of things by name, so it has nothing to say of "it".
-        named = {term for word in self.head for term in word}
-        self.standings = [
-            standing
-            for origin in case.evidence.sources
-            if origin.role != "error"
-            and (origin.role != "system" or not named.isdisjoint(origin.sheet.vocabulary))
-            for standing in standings_in(origin.sheet, lambda: self.context)
-        ]
-
-    @cached_property
-    def context(self) -> Context:
-        status, case = self.status, self.case
-        return widened(status.context(case.question_terms), status.sentence, case)
+        self.candidates = Candidates(status, case)
 
     def finding(self) -> Finding | None:
         return self._direct() or self._glossed()
 
     def _glossed(self) -> Finding | None:
-        if len(self.standings) < 2 or not is_good_news(self.status):
+        if len(self.candidates.standings) < 2 or not is_good_news(self.status):
             return None
         origin = self.case.evidence.origin
-        standings = [s for s in self.standings if origin(s.fact).role != "system"]
+        standings = [s for s in self.candidates.standings if origin(s.fact).role != "system"]
         found = glossed_over(self.status, standings, self.case)
         if not found or self._is_its_topic(found) or may_have_changed(found.fact, self.case):
             return None
-        if successor(found.fact, self.case.evidence, self.context, lambda _: True):
+        if successor(found.fact, self.case.evidence, self.candidates.context, lambda _: True):
             return None
         return self._report("status.doubtful", as_reason(found.fact), [found])
 
     def _direct(self) -> Finding | None:
         claimed = self.status.state
-        states = {standing.state for standing in self.standings}
+        states = {standing.state for standing in self.candidates.standings}
         if not any(s.name == claimed.name or bears_out(s, claimed) is not None for s in states):
             return None
-        bound = self._bound()
+        bound = self.candidates.bound()
         if not bound:
             return self._overlooked()
-        agreeing = [s for s in bound if self._verdict(s)]
-        clashing = [s for s in bound if self._verdict(s) is False]
+        agreeing = [s for s in bound if self.candidates.verdict(s)]
+        clashing = [s for s in bound if self.candidates.verdict(s) is False]
         agreeing, replaced = self._current(agreeing, clashing)
         if agreeing:
             clashing, _ = self._current(clashing, agreeing)
@@ -106,13 +79,14 @@ class Weighing:
         status, case = self.status, self.case
         if status.state.is_term or not status.state.holds or status.is_past or status.is_general:
             return None
-        cells = [s for s in self.standings if not s.fact.record.sentence]
-        if len(cells) > _FEW or status.is_conditional or any(map(self._verdict, self.standings)):
+        standings, verdict = self.candidates.standings, self.candidates.verdict
+        cells = [s for s in standings if not s.fact.record.sentence]
+        if len(cells) > _FEW or status.is_conditional or any(map(verdict, standings)):
             return None
-        setbacks = [s for s in cells if s.state in _SETBACKS and self._verdict(s) is False]
+        setbacks = [s for s in cells if s.state in _SETBACKS and verdict(s) is False]
         if not setbacks or any(call.writes for call in case.calls):
             return None
-        if any(word[0] in NOUNS[s.state.name] for s in setbacks for word in self.head):
+        if any(word[0] in NOUNS[s.state.name] for s in setbacks for word in self.status.head):
             return None  # "the cancellation is complete"
         if find_admission(case.sentences, of_refusal=True) or any(
             wording.state in _SETBACKS
@@ -121,114 +95,6 @@ class Weighing:
             return None
         reason = f"No record is in that state, and {quoted(setbacks[0].fact)}."
         return self._report("status.doubtful", reason, setbacks)
-
-    def _verdict(self, standing: Standing) -> bool | None:
-        return bears_out(standing.state, self.status.state) if standing.is_known else None
-
-    def _bound(self) -> list[Standing]:
-        context = self.context
-        items = [s for s in self.standings if s.is_item and self._is_same_item(s)]
-        cells = [s for s in self.standings if not s.is_item and self._is_topic_said(s)]
-        cells = self._fullest([s for s in cells if not self._is_about_a_part(s)])
-        if not self.head and not self.status.sentence.parent:
-            cells = [s for s in cells if not s.topic] or cells  # "it" is a record before a part
-        for terms in (_all_terms, _own_terms):
-            cells = best_named(cells, terms, context)
-        if len(cells) > 1 and self.head and len({s.fact.record.kind for s in cells}) == 1:
-            # A call that lists them all lends every name to each.
-            own = [s for s in cells if not any(map(s.fact.record.own.isdisjoint, self.head))]
-            cells = own or cells
-        return [s for s in cells if self._is_subject(s)] + items
-
-    def _fullest(self, cells: list[Standing]) -> list[Standing]:
-        """A key that the subject says in full, and that settles it, speaks for its record."""
-        whole = {
-            s
-            for s in cells
-            if s.topic and all(is_said(word, self.context, Ring.CLAUSE) for word in s.topic)
-        }
-        settled = {s.fact.record for s in whole if self._verdict(s) is not None}
-        return [s for s in cells if s in whole or s.fact.record not in settled]
-
-    def _is_topic_said(self, standing: Standing) -> bool:
-        if not standing.topic:
-            return True
-        is_reply = self.status.sentence is self.case.sentences[0]
-        ring = Ring.SEGMENT if self.head else Ring.QUESTION if is_reply else Ring.NEIGHBOUR
-        said = sum(
-            is_said(word, self.context, ring) or word[0] in self.nouns for word in standing.topic
-        )
-        return 2 * said >= len(standing.topic)
-
-    def _is_same_item(self, standing: Standing) -> bool:
-        """A phrase has no record to vouch for it, so both sides must use the same words."""
-        if not self.head or not standing.topic:
-            return False
-        if not all(is_said(word, self.context, Ring.SEGMENT) for word in standing.topic):
-            return False
-        known = standing.fact.record.own if standing.fact.record.sentence else set()
-        known = known.union(*standing.topic)
-        is_about = any(is_said(word, self.context, Ring.CLAUSE) for word in standing.topic)
-        return is_about and all(not known.isdisjoint(word) for word in self.head)
-
-    def _is_subject(self, standing: Standing) -> bool:
-        """Whether the subject is the record itself, and not, say, the refund for it."""
-        subject = self.status.subject
-        if not self.head:  # "it" is, and a bare sum is not
-            tokens = self.status.sentence.tokens
-            return not any(isinstance(tokens[at].value, Quantity) for at in subject[-1:])
-        # A field that names the record also says what it is: `invoice: INV-1`, `fare: Saver`.
-        naming = [f for f in standing.fact.record.facts[:_NAMING_FIELDS] if f.names_record]
-        known = _all_terms(standing).union(*(f.field.label.terms for f in naming[:1]))
-        strange = [w for w in self.head if not _is_among(w, known) and w[0] not in self.nouns]
-        if self.status.is_general and standing.fact.record.own.isdisjoint(self.head[0]):
-            return any(self.head[0][0] in word for word in standing.topic)
-        if any(not word[0].replace("-", "").isalpha() and word[0][0] != "@" for word in strange):
-            return False  # another number or code
-        if not strange:
-            return not self.status.state.is_term or self._is_name_said(standing)
-        if self.status.state.is_term:
-            return self._is_name_said(standing) and self.head[-1] not in strange
-        if self.head[-1] not in strange:
-            return self._is_name_said(standing)
-        if len(standing.topic) > 1 and all(
-            is_said(w, self.context, Ring.CLAUSE) or w[0] in self.status.clause.words
-            for w in standing.topic
-        ):
-            return True  # a key often leaves its noun out
-        is_part = not _BELONGING.isdisjoint(self.status.clause.words[subject.start : subject.stop])
-        return not is_part and self._is_singled_out(standing)
-
-    def _is_about_a_part(self, standing: Standing) -> bool:
-        """Whether the subject names only a part that has a state of its own, as a step does."""
-        record = standing.fact.record
-        if not (record.children and self.head) or not all(map(record.labels.isdisjoint, self.head)):
-            return False
-        key = own_key(standing.fact)
-        return any(
-            not part.own.isdisjoint(self.head[-1]) and key in map(own_key, part.facts)
-            for part in record.parts()
-        )
-
-    def _is_name_said(self, standing: Standing) -> bool:
-        """A name must be said from its start: "surgery" is not "cosmetic surgery"."""
-        touched = [
-            name
-            for name in standing.fact.record.names
-            if any(not name.terms.isdisjoint(word) for word in self.head)
-        ]
-        return not touched or any(is_said(name.words[0], self.context) for name in touched)
-
-    def _is_singled_out(self, standing: Standing) -> bool:
-        """Whether the subject, whatever its noun, has a name that only this record has."""
-        fact = standing.fact
-        near = {t for t in fact.record.own if self.context.get(t, Ring.LATER) == Ring.CLAUSE}
-        column = [s for s in self.standings if s.fact.field.key == fact.field.key]
-        # An order's payment has a state of its own, unless this field tells how payments went.
-        if self.head[-1][0] in _HAVE_STATES_OF_THEIR_OWN and not any(map(self._verdict, column)):
-            return False
-        shared = [s.fact.record.own for s in column if s.fact.record is not fact.record]
-        return bool(near.difference(STAND_INS, *shared))
 
     def _current(
         self, standings: list[Standing], against: list[Standing]
@@ -239,7 +105,9 @@ class Weighing:
             return standings, []
         evidence = self.case.evidence
         replaced = [
-            s for s in standings if successor(s.fact, evidence, self.context, later.__contains__)
+            s
+            for s in standings
+            if successor(s.fact, evidence, self.candidates.context, later.__contains__)
         ]
         return [s for s in standings if s not in replaced], replaced
 
@@ -250,7 +118,7 @@ class Weighing:
         is_narrower = first.state.is_term and not self._all_said(first.limits)
         if is_narrower or (first.state.is_term and self._own_limits(first)):
             return None
-        if not self.head and len({s.fact.record for s in agreeing}) > 1:
+        if not self.status.head and len({s.fact.record for s in agreeing}) > 1:
             return None
         if not (agreeing := [s for s in agreeing if not s.is_item or self._has_the_clause(s)]):
             return None
@@ -259,20 +127,20 @@ class Weighing:
     def _has_the_clause(self, standing: Standing) -> bool:
         """A phrase vouches only for its own words: in "A covers B", A matters as much as B."""
         status, record = self.status, standing.fact.record
-        known = _all_terms(standing)
+        known = all_terms(standing)
         if sentence := record.sentence:  # the sentences beside it may be about other things
             above = (part.terms for part in (sentence.parent, sentence.heading) if part)
             known = sentence.terms.union(*above, record.parent.labels if record.parent else ())
         words = status.content(status.subject)
         if status.subject.start > status.said.start:
             words += status.content(range(status.clause.low, status.said.start))
-        return all(_is_among(word, known) for word in words)
+        return all(is_among(word, known) for word in words)
 
     def _contradicted(self, clashing: list[Standing], replaced: list[Standing]) -> Finding | None:
         status, first = self.status, clashing[0]
         if (status.is_past and (status.state.is_passing or replaced)) or self._tells_history(first):
             return None
-        if status.clause.is_about_another(_all_terms(first)) or self._is_its_topic(first):
+        if status.clause.is_about_another(all_terms(first)) or self._is_its_topic(first):
             return None
         if all(map(self._leaves_room, clashing)) or may_have_changed(first.fact, self.case):
             return None
@@ -290,7 +158,9 @@ class Weighing:
         if replaced:
             reason = f"That was an earlier result. In the latest, {quoted(first.fact)}."
             return self._report("status.superseded", reason, [first, replaced[0]], correction)
-        is_unnamed = not self.head and _all_terms(first).isdisjoint(self.context.keys() - GENERIC)
+        is_unnamed = not self.status.head and all_terms(first).isdisjoint(
+            self.candidates.context.keys() - GENERIC
+        )
         is_story = status.is_past and takes_a_turn(status)
         if is_unnamed or is_story or may_coexist(first.state, status.state):
             return self._report("status.doubtful", reason, clashing)
@@ -301,7 +171,7 @@ class Weighing:
         if self.status.state.name in _PRELIMINARY:
             others = [s for s in read_statuses(self.status.sentence) if not s.head]
             return any(s.state in (waiting.state, State("done", holds=False)) for s in others)
-        nouns = self.nouns.intersection(word[0] for word in self.head)
+        nouns = self.candidates.nouns.intersection(word[0] for word in self.status.head)
         if waiting.topic or not nouns:
             return False
         record = waiting.fact.record
@@ -318,7 +188,7 @@ class Weighing:
     def _is_its_topic(self, standing: Standing) -> bool:
         """An open ticket called "Login failures" does not deny that logins are failing."""
         record, claimed = standing.fact.record, self.status.state
-        titles = (f for f in record.facts[:_NAMING_FIELDS] if f is not standing.fact and is_text(f))
+        titles = (f for f in record.facts[:NAMING_FIELDS] if f is not standing.fact and is_text(f))
         return not (standing.is_item or standing.topic) and any(
             wording.state == claimed and not read_key(title.field.name).announces_status
             for title in titles
@@ -361,11 +231,14 @@ class Weighing:
         return is_denial and not self._all_said(standing.limits)
 
     def _all_said(self, words: tuple[Terms, ...]) -> bool:
-        return all(is_said(word, self.context) or word[0] in self.nouns for word in words)
+        return all(
+            is_said(word, self.candidates.context) or word[0] in self.candidates.nouns
+            for word in words
+        )
 
     def _own_limits(self, standing: Standing) -> bool:
         """Whether the claim narrows its state by words that the evidence does not have."""
-        known = _all_terms(standing)
+        known = all_terms(standing)
         return any(known.isdisjoint(word) for word in self.status.content(self.status.rest))
 
     def _report(
@@ -383,25 +256,3 @@ def _goes_on(between: list[str]) -> bool:
 def _waits_for_decision(standing: Standing) -> bool:
     """ "Awaiting pickup" comes after much else is done, and "awaiting manager" before."""
     return any(word[0] in _DECIDERS for word in standing.limits)
-
-
-def _is_among(word: Terms, known: frozenset[str]) -> bool:
-    """Also where a key cuts the word short, as `auth` does."""
-    return not known.isdisjoint(word) or (
-        word[0].isalpha() and any(word[0][:n] in known for n in range(4, len(word[0])))
-    )
-
-
-def _all_terms(standing: Standing) -> frozenset[str]:
-    return _without_value(standing, standing.fact.record.reach)
-
-
-def _own_terms(standing: Standing) -> frozenset[str]:
-    return _without_value(standing, standing.fact.record.labels)
-
-
-def _without_value(standing: Standing, terms: frozenset[str]) -> frozenset[str]:
-    """A state does not name its own record, or an old result would always outbid a new one."""
-    fact = standing.fact
-    named = terms - fact.label.terms if fact.label else terms
-    return named.union(fact.field.label.terms, *standing.topic)
