@@ -106,7 +106,7 @@ def main():
     parser.add_argument("--naive", action="store_true", help="also score the naive method")
     parser.add_argument("--time", type=int, metavar="N", help="time N answers of each set instead")
     arguments = parser.parse_args()
-    sets = {path.name: read_cases(path, arguments.part) for path in arguments.paths}
+    sets = {str(path): read_cases(path, arguments.part) for path in arguments.paths}
     if arguments.scenes:
         sets["scenes"] = scene_cases(arguments.part)
     if not sets:
