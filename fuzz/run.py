@@ -5,6 +5,7 @@
 An input that fails is saved in fuzz/finds, where the tests run it from then on.
 """
 
+import hashlib
 import sys
 import tempfile
 from pathlib import Path
@@ -24,9 +25,20 @@ with atheris.instrument_imports(include=["tieout"], exclude=untraced):
     from fuzz.targets import TARGETS, seeds
 
 finds = Path(__file__).with_name("finds")
+
+
+def try_input(data):
+    """libFuzzer saves a find only after Python has shut down, and its timer can kill it first."""
+    try:
+        TARGETS[name](data)
+    except Exception:
+        (finds / f"{name}-crash-{hashlib.sha1(data).hexdigest()}").write_bytes(data)
+        raise
+
+
 with tempfile.TemporaryDirectory() as corpus:
     for number, seed in enumerate(seeds(name)):
         Path(corpus, str(number)).write_bytes(seed)
     settings = [f"-artifact_prefix={finds / name}-", "-max_len=8000", "-timeout=20"]
-    atheris.Setup([sys.argv[0], corpus, *settings, *flags], TARGETS[name])
+    atheris.Setup([sys.argv[0], corpus, *settings, *flags], try_input)
     atheris.Fuzz()

@@ -62,7 +62,8 @@ def streams(data):
 
 def _check(run):
     report = tieout.check(run)
-    assert not [f.reason for f in report.findings if f.rule == "check.crashed"]
+    crashes = [f.reason for f in report.findings if f.rule == "check.crashed"]
+    assert not crashes, crashes
     for span in (*report.findings, *report.unchecked):
         assert span.start is None or run.answer[span.start : span.end] == span.text
     assert tieout.Report.model_validate(json.loads(json.dumps(report.to_dict()))) == report
