@@ -481,6 +481,22 @@ def test_the_question_may_narrow_the_field():
     )
 
 
+@pytest.mark.parametrize(
+    ("question", "answer", "rules"),
+    [
+        ("I have a Birch card.", "The most you can withdraw is $600.", []),
+        ("Hello.", "You have a Birch card. The most you can withdraw is $600.", []),
+        ("I have a Birch card.", "The highest withdrawal limit is $600.", ["wrong_rank"]),
+        ("Birch or Cedar?", "The most you can withdraw is $600.", ["wrong_rank"]),
+        ("Hello.", "The most you can withdraw is $600.", ["wrong_rank"]),
+    ],
+)
+def test_a_superlative_may_be_another_word_for_one_rows_limit(question, answer, rules):
+    cards = records("name withdrawal_limit", ("Aspen", 300), ("Birch", 600), ("Cedar", 900))
+    found = conclusions([call("list_cards", cards)], answer, question)
+    assert [finding.rule.partition(".")[2] for finding in found] == rules
+
+
 def test_a_record_that_is_not_available_may_be_passed_over():
     lamps = records(
         "color price available", ("red", 9, False), ("blue", 12, True), ("grey", 15, True)

@@ -9,7 +9,7 @@ from tieout.checks.conclusions.reading import Order, Reading, comparable
 from tieout.checks.conclusions.scene import Ruling, agreed
 from tieout.checks.conclusions.subjects import is_asserting, is_placed, stated_size, subjects_of
 from tieout.checks.conclusions.tables import PERIOD_FACET, Column, Table, size_of
-from tieout.claims.cues import WORDS
+from tieout.claims.cues import TERMS, WORDS
 from tieout.evidence.facts import Fact
 from tieout.text.terms import is_period
 
@@ -166,6 +166,8 @@ def _of_figure(reading: Reading) -> Ruling | None:
     row, column = reading.anchors[0]
     if column not in reading.columns(reading.own) or column.is_derived:
         return None
+    if _words_a_limit(reading, row, column):
+        return None
     subject = Naming(frozenset([index]), [], frozenset([row]), True)
     if not is_placed(found, subject, True) and index < found.high:
         return None
@@ -176,6 +178,15 @@ def _of_figure(reading: Reading) -> Ruling | None:
         reading, subject, column, line, subject.members, circles, lambda r: line[r].text
     )
     return None if ruling and ruling.holds and reading.table.is_partial else ruling
+
+
+def _words_a_limit(reading: Reading, row: int, column: Column) -> bool:
+    """Said of one row, "the most you can borrow" is its limit in other words, and no ranking."""
+    found = reading.conclusion
+    limits = TERMS["limits"] & column.field.label.terms
+    if not limits or not limits.isdisjoint(found.sentence.terms):
+        return False
+    return reading.scene.singled_out_for(reading.table, found) == {row}
 
 
 def _place(

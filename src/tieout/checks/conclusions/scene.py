@@ -157,6 +157,10 @@ class Scene:
             self.asked(table),
         ]
 
+    def singled_out_for(self, table: Table, found: Conclusion) -> frozenset[int]:
+        """The single rows of the nearest framing that names any."""
+        return next(filter(None, map(_singled_out, self.framing(table, found))), frozenset())
+
     def named_before(self, table: Table, found: Conclusion) -> frozenset[int]:
         """The rows that the answer has singled out ahead of a clause."""
         earlier = [s for s in self.case.sentences[:_MAX_SENTENCES] if s.end <= found.sentence.start]
