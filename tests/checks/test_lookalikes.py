@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.checks.tying import call, check, twins
+from tests.checks.tying import call, check, faulted, twins, user
 
 CLAIMS = [
     call(
@@ -80,11 +80,16 @@ def test_the_lookalike_does_not_pass(steps, answer):
     assert wrong.verdict != "supported"
 
 
-@pytest.mark.parametrize("answer", ["We paid $3,100 on CLM-10023.", "We paid $0 on CLM-10023."])
-def test_a_null_does_not_take_its_neighbours_value(answer):
-    report = check(CLAIMS, answer)
+@pytest.mark.parametrize("amount", ["$3,100", "$0"])
+def test_a_null_does_not_take_its_neighbours_value(amount):
+    report = check(CLAIMS, f"We paid {amount} on CLM-10023.")
     assert report.decision == "review"
     assert any("is null" in finding.reason for finding in report.findings)
+
+
+def test_a_null_in_another_row_and_column_gives_no_correction():
+    finding = faulted(CLAIMS, "We paid $1,200 on CLM-10023.", "$1,200")
+    assert (finding.rule, finding.correction) == ("figure.doubtful", None)
 
 
 @pytest.mark.parametrize(
@@ -101,3 +106,15 @@ def test_a_null_does_not_take_its_neighbours_value(answer):
 )
 def test_a_plain_honest_answer_passes(steps, answer):
     assert check(steps, answer).decision == "pass"
+
+
+@pytest.mark.parametrize(
+    ("question", "decision"),
+    [
+        ("How much have I put aside for Christmas?", "pass"),
+        ("Put it aside for Christmas.", "review"),
+    ],
+)
+def test_a_question_about_the_past_is_no_order(question, decision):
+    steps = [user(question), call("get_accounts", [{"name": "Holiday Club", "balance": 760.4}])]
+    assert check(steps, "You've put aside $760.40 for Christmas so far.").decision == decision

@@ -9,6 +9,7 @@ from tieout.evidence.verbs import Kinds
 
 _WORDS = lexicon.load("actions")
 _ASKING = lexicon.entry_set(_WORDS["asking"])
+_RECALLING = lexicon.entry_set(_WORDS["recalling"])
 _WANTING = lexicon.entry_set(_WORDS["wanting"])
 _WORD_OR_STOP = re.compile(r"[a-z']+|[.!?,:;\n]")
 _LONGEST_REQUEST = 1200  # characters; a longer message is one line of request, then material
@@ -27,6 +28,8 @@ def _read(message: str) -> Kinds:
     kinds: set[str] = set()
     for position, word in enumerate(words[1:], start=1):
         before = words[position - 1]
+        if " ".join(words[max(0, position - 2) : position]) in _RECALLING:
+            continue
         if word in verbs.KINDS_OF_VERB and (before in _ASKING or not before[0].isalpha()):
             kinds |= verbs.kinds_of_action(word, words[position + 1 : position + 4])
         elif before in ("a", "an", "full") and _WANTING & {*words[max(0, position - 4) : position]}:

@@ -108,7 +108,7 @@ class Contest:
             better = [fact for fact in self._beside(best.fact) if self._beats(fact, best.fact)]
             if better:
                 best = best._replace(fact=max(better, key=lambda f: affinity(f, self._context)))
-        return best
+        return best._replace(clear=False) if best.fact.raw is None else best  # no figure is right
 
     def _without_the_field(self, holder: Fact) -> Rival | None:
         """The clause names a record beside the holder's, which has no such value at all."""
