@@ -110,6 +110,11 @@ def test_other_text_is_left_as_it_is(text):
     assert decode(text) == text
 
 
+def test_what_is_nearly_a_repr_prints_no_warning(recwarn):
+    assert decode("[.5in x]") == "[.5in x]"
+    assert not recwarn.list
+
+
 def test_a_repr_is_never_run(tmp_path):
     target = tmp_path / "made"
     decode(f"[open({str(target)!r}, 'w')]")

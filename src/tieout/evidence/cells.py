@@ -155,7 +155,7 @@ def _add_number(sheet: Sheet, fact: Fact) -> None:
     field, own, written, amount = fact.field, fact.record.own, fact.text, fact.amount
     number = amount.number
     sheet.add(fact)
-    is_whole = written.isdigit()
+    is_whole = written.isdecimal()
     if amount.unit or not is_whole:
         own.update(quantity_terms(number, amount.unit))
     if is_whole and len(written) >= 3:

@@ -21,7 +21,7 @@ _ESCAPE = re.compile(r"\\(?:([\\'\"abfnrtvxuU0\n])|)")
 _TOKEN = re.compile(
     r"""(?P<string>'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?)
       | <(?P<angled>[^<>\n]{1,300})>
-      | (?<![\w.])(?P<number>\d[\d.]*+(?:[eE][+-]?\d++)?)(?P<stuck>[^\W\d])?
+      | (?<!\w)(?P<number>\.?\d[\d.]*+(?:[eE][+-]?\d++)?)(?P<stuck>[^\W\d])?
       | (?<=[^,\s(])(?P<gap>[ ])(?=\w++=)""",
     re.VERBOSE,
 )

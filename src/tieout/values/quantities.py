@@ -8,7 +8,7 @@ from functools import cache
 from tieout import lexicon
 from tieout.lexicon import any_of
 from tieout.values.locale import Locale
-from tieout.values.types import ONE, Mention, Quantity
+from tieout.values.types import ONE, Mention, Quantity, is_whole
 from tieout.values.units import (
     ANY_CURRENCY,
     CURRENCY_OF,
@@ -305,7 +305,7 @@ def read_words(text: str, lower: str, at: int, floor: int, locale: Locale) -> Me
             group, scale = (group or 1) * size if size == 100 else group + size, ONE
         end, previous = word.end(), size
     value = total + group
-    quantity = Quantity(value, scale if value % scale == 0 else scale / 10, form="words")
+    quantity = Quantity(value, scale if is_whole(value / scale) else scale / 10, form="words")
     _read_before(quantity, lower, at, floor)
     end = _read_after(quantity, text, lower, end, locale)
     if 0 < value < 1 and DIMENSION_OF[quantity.unit] in (None, "money"):

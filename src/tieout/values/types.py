@@ -8,6 +8,11 @@ from typing import Literal, NamedTuple
 ONE = Decimal(1)
 
 
+def is_whole(number: Decimal) -> bool:
+    """`number % 1` raises on a number with more digits than Decimal works to."""
+    return number == number.to_integral_value()
+
+
 @dataclass(slots=True)
 class Quantity:
     value: Decimal  # with the scale applied: 2.4M is 2400000

@@ -1,7 +1,7 @@
 """Whether a stated figure agrees with a number of the evidence, by its own precision and hedge."""
 
 from collections.abc import Collection
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 from enum import IntEnum
 
 from tieout.evidence.facts import Amount
@@ -14,6 +14,7 @@ _ABOUT_AT_MOST = Decimal("0.1")
 _FIVES_AT_MOST = Decimal("0.03")
 _BOUND_AT_MOST = Decimal("0.25")
 _LARGEST_RATIO = 20
+_ANY_LENGTH = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)
 
 
 class Fit(IntEnum):
@@ -103,7 +104,7 @@ def restate(text: str, claim: Quantity, value: Decimal, decimal_comma: bool) -> 
             else min(exact, max(2, 2 - number.adjusted()))
         )
     rounded = (
-        number.quantize(ONE.scaleb(-places), ROUND_HALF_UP) if number.adjusted() < 20 else number
+        _ANY_LENGTH.quantize(number, ONE.scaleb(-places)) if number.adjusted() < 20 else number
     )
     written = f"{rounded:,f}" if claim.form != "bare" else f"{rounded:f}"
     if decimal_comma:

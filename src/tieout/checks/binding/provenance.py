@@ -11,6 +11,8 @@ from tieout.evidence.facts import Fact
 from tieout.evidence.index import Evidence, Origin
 from tieout.text.terms import terms_of
 from tieout.text.tokens import key_label
+from tieout.values.quantities import step_of
+from tieout.values.types import is_whole
 
 _COMPUTING = terms_of(lexicon.load("fields")["operations"]["words"])
 _EXPRESSION = re.compile(r"[\d\s.,()+*/^%$x×-]+")
@@ -71,7 +73,7 @@ class Provenance:
     def _known(self, number: Decimal, before: int) -> bool:
         # A rate is handed over as 0.15, 1.15 or 0.85 where the source says 15%.
         forms = {number, number * 100, abs(number - 1) * 100, abs(number - 1), number / 100}
-        half = Decimal(1).scaleb(int(number.as_tuple().exponent)) / 2 if number % 1 else Decimal(0)
+        half = Decimal(0) if is_whole(number) else step_of(number) / 2
         sizes = [(float(form), float(half) if form == number else 1e-9) for form in forms]
         written, may_be_year = str(number), 1900 <= number <= 2100
         for origin in self._origins():

@@ -10,6 +10,7 @@ from tieout.checks.derivation.periods import when_of
 from tieout.claims.cues import TERMS, WORDS
 from tieout.evidence.facts import Amount, Fact, Field
 from tieout.text.tokens import Label
+from tieout.values.types import is_whole
 
 _MAX_ROWS = 2000
 
@@ -59,8 +60,8 @@ def _is_part(part: Column, whole: Column) -> bool:
         and whole.dimension is None
         and all(
             row in whole.cells
-            and not fact.amount.full % 1
-            and not whole.cells[row].amount.full % 1
+            and is_whole(fact.amount.full)
+            and is_whole(whole.cells[row].amount.full)
             and 0 <= fact.amount.full <= whole.cells[row].amount.full
             for row, fact in part.cells.items()
         )

@@ -85,7 +85,7 @@ class Derivation:
         if not found:
             return None
         expression, used = found
-        if expression.size != expression.size:  # it divides by zero
+        if not math.isfinite(expression.size):  # it divides by zero, or is beyond any real figure
             return Ruling("unverifiable", "The arithmetic written here has no result.")
         amount, formula = evaluate(expression), render(expression)
         slack = abs(amount.full) * sum(

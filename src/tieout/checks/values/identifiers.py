@@ -77,7 +77,7 @@ def _is_part_of_evidence(claim: Claim, code: Code, origins: Iterable[Origin]) ->
     """A short name may be written with or without its space, or be one of the evidence's words."""
     before = claim.sentence.tokens[claim.index - 1].word if claim.index else ""
     terms = {*claim.token.terms[:1], key_of(before + code.key)}
-    number = float(code.key) if code.key.replace(".", "", 1).isdigit() else None
+    number = float(code.key) if code.key.replace(".", "", 1).isdecimal() else None
     return any(
         not terms.isdisjoint(sheet.vocabulary)
         or key_of(code.key) in sheet.codes
