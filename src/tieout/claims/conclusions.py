@@ -236,7 +236,7 @@ def _ordinal(found: Conclusion, position: int) -> int:
     if not found.low <= position < found.high:
         return 0
     value = found.tokens[position].value
-    if isinstance(value, Quantity) and value.form == "ordinal":
+    if isinstance(value, Quantity) and value.form == "ordinal" and value.value.is_finite():
         return int(value.value)
     return int(_PLACE_OF.get(found.word(position), 0))
 

@@ -68,7 +68,7 @@ def _counted_days(sentence: Sentence, table: _Timetable, case: Case) -> Iterator
 def _days_a_week(token: Token, sentence: Sentence) -> int | None:
     is_weekly = _PER_WEEK.match(sentence.lower, token.end - sentence.start)
     if is_weekly and isinstance(token.value, Quantity) and token.value.unit == "day":
-        return int(token.value.value)
+        return int(token.value.value) if token.value.value.is_finite() else None
     return None
 
 
