@@ -1,9 +1,19 @@
+import random
+from uuid import UUID
+
 import httpx
 import pytest
 
 from tests.server.proxy.callers import APIS, Caller
 from tests.server.proxy.servers import PATIENCE, running_host, running_upstream
 from tieout.ledger import Ledger
+from tieout.server.proxy.dialects import base
+
+
+@pytest.fixture(autouse=True)
+def _ids_without_digits(monkeypatch):
+    """Tests search whole replies for a figure, which a random id would now and then spell."""
+    monkeypatch.setattr(base, "uuid4", lambda: UUID("".join(random.choices("abcdef", k=32))))
 
 
 @pytest.fixture(scope="session")
