@@ -11,6 +11,7 @@ from tieout.evidence.verbs import KINDS_OF_VERB
 from tieout.text.passage import Sentence
 from tieout.text.tokens import Token
 from tieout.values import Moment, Quantity
+from tieout.values.types import is_whole
 
 _LEXICON = lexicon.load("conclusions")
 _EXCEPTION = lexicon.finder(_LEXICON["words"]["exceptions"])
@@ -113,7 +114,7 @@ def is_filler(token: Token) -> bool:
 def whole_number(token: Token) -> int | None:
     value = token.value
     if isinstance(value, Quantity) and value.form in ("words", "bare") and not value.unit:
-        return int(value.value) if 0 <= value.value < 10**9 and value.value % 1 == 0 else None
+        return int(value.value) if 0 <= value.value < 10**9 and is_whole(value.value) else None
     return None
 
 

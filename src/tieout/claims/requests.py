@@ -28,10 +28,9 @@ def _read(message: str) -> Kinds:
     kinds: set[str] = set()
     for position, word in enumerate(words[1:], start=1):
         before = words[position - 1]
-        if " ".join(words[max(0, position - 2) : position]) in _RECALLING:
-            continue
         if word in verbs.KINDS_OF_VERB and (before in _ASKING or not before[0].isalpha()):
-            kinds |= verbs.kinds_of_action(word, words[position + 1 : position + 4])
+            if f"{words[position - 2]} {before}" not in _RECALLING:
+                kinds |= verbs.kinds_of_action(word, words[position + 1 : position + 4])
         elif before in ("a", "an", "full") and _WANTING & {*words[max(0, position - 4) : position]}:
             kinds |= verbs.kinds_of_noun(word)
     return frozenset(kinds)

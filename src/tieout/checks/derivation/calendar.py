@@ -12,6 +12,7 @@ from tieout.checks.derivation.operands import COUNT, Operand
 from tieout.checks.derivation.request import Request, succession
 from tieout.evidence.facts import Amount, Fact
 from tieout.values import Moment
+from tieout.values.types import is_whole
 from tieout.values.units import convert
 
 _ROLES = lexicon.load("operations")["roles"]
@@ -116,7 +117,7 @@ def _shifted(moment: Moment, count: Decimal, unit: str, words: str) -> Moment | 
         return None
     minutes = moment.minutes
     try:
-        if unit in _MONTHS_IN and day and count % 1 == 0:
+        if unit in _MONTHS_IN and day and is_whole(count):
             year, month = divmod(day.year * 12 + day.month - 1 + int(count) * _MONTHS_IN[unit], 12)
             day = date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
         elif unit == "day" and day and _counts_workdays(words):
